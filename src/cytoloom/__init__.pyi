@@ -1,0 +1,12 @@
+from .deconvolution.step import deconvolve as deconvolve
+from .errors import InputError as InputError
+from .frames import LabelFrame as LabelFrame
+from .measurement.step import measure as measure
+from .preparation.step import prepare as prepare
+from .reconstruction.step import reconstruct as reconstruct
+from .refinement.step import refine as refine
+from .registration.step import register as register
+from .scoring.labels import score_labels as score_labels
+from .scoring.lineages import score_lineage as score_lineage
+from .segmentation.step import segment as segment
+from .tracking.step import track as track

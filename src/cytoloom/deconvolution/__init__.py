@@ -1,0 +1,1 @@
+"""The deconvolve step: point spread functions and Richardson-Lucy."""

@@ -1,0 +1,1 @@
+"""Single-pass facts about label images, shared by the steps."""

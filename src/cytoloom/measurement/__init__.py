@@ -1,0 +1,1 @@
+"""The measure step: tables of cells, frames and tracks."""

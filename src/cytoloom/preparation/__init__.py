@@ -1,0 +1,1 @@
+"""The prepare step: deskewing, camera corrections and background."""

@@ -1,0 +1,1 @@
+"""The reconstruct step: cell models and surfaces."""

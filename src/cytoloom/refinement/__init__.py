@@ -1,0 +1,1 @@
+"""The refine step: splitting and merging labels by their shape."""

@@ -1,0 +1,1 @@
+"""The register step: maps from each frame to the next."""

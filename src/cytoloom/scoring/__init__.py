@@ -1,0 +1,1 @@
+"""Comparison of labels and lineages with a truth."""

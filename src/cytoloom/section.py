@@ -1,0 +1,16 @@
+"""The base of every step's settings."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Section(BaseModel):
+    """One step's settings: immutable, and closed to unknown keys."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def setting(default: Any, description: str, unit: str = "", **limits: Any) -> Any:
+    """Declare a setting. Validation and the config reference both come from this declaration."""
+    return Field(default, description=description, json_schema_extra={"unit": unit}, **limits)

@@ -1,0 +1,1 @@
+"""The segment step: from an image to one label a cell."""

@@ -1,0 +1,1 @@
+"""The track step: links, divisions and repairs from neighbouring frames."""

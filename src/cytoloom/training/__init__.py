@@ -1,0 +1,1 @@
+"""Training of the segmentation model on simulated images."""
