@@ -1,0 +1,51 @@
+"""The register step: one map for each pair of consecutive frames."""
+
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+
+from cytoloom.frames import Array, LabelFrame
+from cytoloom.registration.settings import RegisterSettings
+from cytoloom.registration.transform import Transform
+
+# Each module has `describe(frame)`, which keeps what it needs of a frame,
+# and `align(earlier, later, settings, known) -> Transform`, which takes two such descriptions.
+METHODS = {
+    "drift": "cytoloom.registration.drift",
+    "landmarks": "cytoloom.registration.landmarks",
+    "mutual_information": "cytoloom.registration.mutual_information",
+}
+
+
+def register(
+    frames: Sequence[LabelFrame],
+    settings: RegisterSettings | None = None,
+    *,
+    parents: Mapping[int, Array] | None = None,
+) -> list[Transform]:
+    """Map each frame's micrometres onto the next frame's. Frames may differ in shape and voxel size.
+
+    `parents[t]` holds known rows of (label in frame t, its parent in frame t - 1), which serve as landmarks:
+    the semi-automated registration of Mkrtchyan (2017), section 3.3.2.
+
+    >>> transforms = register(frames, RegisterSettings(method="landmarks"))  # doctest: +SKIP
+    """
+    settings = settings or RegisterSettings()
+    if settings.method == "none" or len(frames) < 2:
+        return [Transform() for _ in range(len(frames) - 1)]
+    method = import_module(METHODS[settings.method])
+    transforms = []
+    earlier = method.describe(frames[0])
+    for index in range(1, len(frames)):
+        later = method.describe(frames[index])
+        transforms.append(method.align(earlier, later, settings, (parents or {}).get(index)))
+        earlier = later
+    return transforms
+
+
+def registration_flags(transforms: Sequence[Transform]) -> list[str]:
+    """One sentence for each pair that could not be registered."""
+    return [
+        f"Frames {index} and {index + 1} could not be registered and are left unlinked: {transform.failure}."
+        for index, transform in enumerate(transforms)
+        if transform.failed
+    ]
