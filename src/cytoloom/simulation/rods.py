@@ -29,6 +29,10 @@ class Rods:
     def moved(self, shift: Array) -> Rods:
         return replace(self, axis=self.axis + shift)
 
+    def thinned(self, factor: float) -> Rods:
+        """The same axes with scaled radii. Below 1, neighbours stand apart, as cells in a matrix do."""
+        return replace(self, radius=self.radius * factor)
+
 
 def straight_rods(label: Array, centre: Array, direction: Array, cylinder: Array, radius: Array) -> Rods:
     """Rods from their centres, unit directions and the lengths of their cylinders, without the caps."""
