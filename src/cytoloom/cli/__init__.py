@@ -1,0 +1,5 @@
+"""The `cytoloom` command."""
+
+from cytoloom.cli.dispatch import main
+
+__all__ = ["main"]
