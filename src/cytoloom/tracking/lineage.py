@@ -1,0 +1,74 @@
+"""A lineage as a table with a row a cell a frame, and as a graph."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from cytoloom.frames import Array
+
+COLUMNS = ["frame", "label", "previous", "track", "parent_track"]
+
+
+class Tracks:
+    """Numbers tracks frame by frame. A track runs from a cell's birth or first sight to its division or loss."""
+
+    def __init__(self) -> None:
+        self._frame = 0
+        self._next_track = 1
+        self._recent: list[pd.DataFrame] = []
+
+    def extend(self, labels: Array, pairs: Array, bridges: Array) -> pd.DataFrame:
+        """The next frame's rows, for its sorted `labels`.
+
+        `pairs` link labels of the frame before to them, and `bridges` labels of the frame before that.
+        """
+        previous, track, parent = np.zeros((3, len(labels)), np.int64)
+        previous[np.searchsorted(labels, pairs[:, 1])] = pairs[:, 0]
+        for earlier, links in zip(self._recent, (pairs, bridges), strict=False):
+            source, row = earlier.loc[links[:, 0]], np.searchsorted(labels, links[:, 1])
+            divided = source.index.duplicated(keep=False)
+            track[row] = np.where(divided, 0, source["track"])
+            parent[row] = np.where(divided, source["track"], source["parent_track"])
+        new = np.flatnonzero(track == 0)
+        track[new] = self._next_track + np.arange(len(new))
+        self._next_track += len(new)
+        self._recent = [pd.DataFrame({"track": track, "parent_track": parent}, labels), *self._recent[:1]]
+        self._frame += 1
+        return _table(np.c_[np.full(len(labels), self._frame - 1), labels, previous, track, parent])
+
+
+def lineage_graph(table: pd.DataFrame) -> nx.DiGraph:
+    """Nodes are (frame, label), with `track` and `parent_track` (None for a founder). Edges point forward in time.
+
+    An edge spans two frames where a gap was closed.
+    """
+    graph = nx.DiGraph()
+    latest: dict[int, tuple[int, int]] = {}
+    for frame, label, _, track, parent in (
+        table[COLUMNS].sort_values("frame", kind="stable").to_numpy(int, na_value=0).tolist()
+    ):
+        graph.add_node((frame, label), track=track, parent_track=parent or None)
+        if source := latest.get(track) or latest.get(parent):
+            graph.add_edge(source, (frame, label))
+        latest[track] = frame, label
+    return graph
+
+
+def lineage_table(graph: nx.DiGraph) -> pd.DataFrame:
+    """The inverse of `lineage_graph`."""
+    previous = {cell: label for (frame, label), cell in graph.edges if frame == cell[0] - 1}
+    rows = [
+        (*cell, previous.get(cell, 0), facts["track"], facts["parent_track"] or 0)
+        for cell, facts in sorted(graph.nodes.items())
+    ]
+    return _table(np.array(rows, np.int64).reshape(-1, len(COLUMNS)))
+
+
+def _table(rows: Array) -> pd.DataFrame:
+    """Zero stands for none, except as a frame."""
+    return pd.DataFrame(
+        {
+            name: pd.arrays.IntegerArray(column.copy(), (column == 0) & (name != "frame"))
+            for name, column in zip(COLUMNS, rows.T, strict=True)
+        }
+    )

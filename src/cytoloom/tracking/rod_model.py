@@ -1,0 +1,165 @@
+"""How rods move, grow and divide between two frames. Every spread and rate is learnt from that pair."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import expit, log_expit
+
+from cytoloom.frames import Array
+from cytoloom.tracking.rod_cells import Bodies, RodFrame, across
+from cytoloom.tracking.scatter import Scatter
+
+_LOG_ANY_DIRECTION = -np.log(2 * np.pi)
+# Shares of cells that end or begin, inside the field and at its edge: first guess, least and most.
+_LOOSE, _LEAST_LOOSE, _MOST_LOOSE = np.array([0.01, 0.1]), np.array([0.001, 0.01]), np.array([0.2, 0.6])
+
+
+@dataclass(frozen=True)
+class Hypotheses:
+    """Each says that cell `mother` became body `body`. `offset` is the body's place from the predicted one."""
+
+    mother: Array
+    body: Array
+    offset: Array
+    place: Array
+    turn: Array
+    rodness: Array
+    size: Array
+    cut: Array
+
+
+def hypotheses(before: Bodies, predicted: Array, after: Bodies, mother: Array, body: Array) -> Hypotheses:
+    """Express each change along and across the mother's axis."""
+    basis = np.concatenate([before.axis[:, None], across(before.axis)], axis=1)[mother]
+    offset = after.centre[body] - predicted[mother]
+    return Hypotheses(
+        mother=mother,
+        body=body,
+        offset=offset,
+        place=np.einsum("nak,nk->na", basis, offset),
+        turn=np.einsum("nak,nk->na", basis[:, 1:], after.axis[body]),
+        rodness=np.minimum(before.rodness[mother], after.rodness[body]),
+        size=after.size[body] - before.size[mother],
+        cut=before.cut[mother] | after.cut[body],
+    )
+
+
+class RodModel:
+    """The odds of links and divisions against cells that just end or begin. Edge cells have their own spreads."""
+
+    def __init__(self, before: RodFrame, after: RodFrame, growth: float, known_growth: bool) -> None:
+        self._before, self._after = before.cells, after.cells
+        self._sisters = after.sisters
+        self._growth = np.array([growth, 0])
+        width = np.exp(np.median(before.cells.size[:, 1]))
+        self.place = [Scatter([k * width] * 3, [k * width / 2] * 3, centred=True) for k in (0.7, 0.9)]
+        self._turn = Scatter([0.25, 0.25], [0.2, 0.2], centred=True)
+        self._size = [
+            Scatter([0.1, 0.06], [0.08, 0.04], known_growth),
+            Scatter([0.3, 0.15], [0.3, 0.15], True),
+        ]
+        self._birth = [
+            Scatter(scale, scale) for scale in ([0.1, 0.06, 0.15, 0.06, 0.3], [0.3, 0.15, 0.5, 0.15, 0.4])
+        ]
+        self._bend = Scatter([0.25, 0.25], [0.2, 0.2], centred=True)
+        self._ending, self._beginning = _LOOSE, _LOOSE
+
+        # Division is a logistic function of volume and width. At first, only large cells are a little likelier.
+        size = before.cells.size
+        self._traits = np.c_[np.ones(len(size)), size - np.median(size, axis=0)]
+        self._first_guess = self._ripening = np.array([-2.0, 3.0, 0.0])
+
+        reach = KDTree(after.cells.centre).query(after.cells.centre, [min(7, len(after.cells.centre))])[0][
+            :, 0
+        ]
+        crowding = 6 / (4 / 3 * np.pi * np.maximum(reach, 2 * width) ** 3)
+        variety = 2.5 * np.hypot(after.cells.size.std(axis=0), [0.3, 0.05])
+        self._anywhere = np.log(crowding / variety.prod()) + _LOG_ANY_DIRECTION
+
+    @property
+    def growth(self) -> float:
+        """The log of the factor by which volumes grow."""
+        return float(self._growth[0] + self._size[0].mean[0])
+
+    def odds(self, links: Hypotheses, divisions: Hypotheses, leaving: Array) -> tuple[Array, Array]:
+        """Log odds of each link and each division. `leaving` marks the cells that may have left the field."""
+        ends = np.log(self._ending[leaving.astype(int)])
+        begins = np.log(self._beginning[self._after.cut.astype(int)]) + self._anywhere
+        ripeness = self._ripeness()
+        link = self._motion(links) + _by_edge(self._size, links.size - self._growth, links.cut)
+        link += log_expit(-ripeness)[links.mother] - ends[links.mother] - begins[links.body]
+
+        rows = self._sisters.rows
+        bend = _direction(self._bend, self._sisters.bend.reshape(-1, 2), self._after.rodness[rows].ravel())
+        pair = bend.reshape(-1, 2).sum(axis=1) - self._sisters.log_room - begins[rows].sum(axis=1)
+        division = self._motion(divisions) + _by_edge(self._birth, self._births(divisions), divisions.cut)
+        return link, division + (log_expit(ripeness) - ends)[divisions.mother] + pair[divisions.body]
+
+    def learn(
+        self, links: Hypotheses, linked: Array, divisions: Hypotheses, divided: Array, leaving: Array
+    ) -> None:
+        """Refit everything to the hypotheses, given the probability of each."""
+        for cut in (False, True):
+            link, division = linked * (links.cut == cut), divided * (divisions.cut == cut)
+            self.place[cut].learn(np.r_[links.place, divisions.place], np.r_[link, division])
+            self._size[cut].learn(links.size - self._growth, link)
+            self._birth[cut].learn(self._births(divisions), division)
+        self._turn.learn(
+            np.r_[links.turn, divisions.turn], np.r_[linked * links.rodness, divided * divisions.rodness]
+        )
+        rows = self._sisters.rows[divisions.body]
+        self._bend.learn(
+            self._sisters.bend[divisions.body].reshape(-1, 2),
+            (divided[:, None] * self._after.rodness[rows]).ravel(),
+        )
+
+        before, after = len(leaving), len(self._after.cut)
+        mothers = np.bincount(divisions.mother, divided, before)
+        continued = mothers + np.bincount(links.mother, linked, before)
+        explained = np.bincount(links.body, linked, after) + np.bincount(
+            rows.ravel(), divided.repeat(2), after
+        )
+        self._ending = _share_loose(continued, leaving)
+        self._beginning = _share_loose(explained, self._after.cut)
+        self._learn_ripening(mothers * ~self._before.cut, continued * ~self._before.cut)
+
+    def _motion(self, moves: Hypotheses) -> Array:
+        return _by_edge(self.place, moves.place, moves.cut) + _direction(
+            self._turn, moves.turn, moves.rodness
+        )
+
+    def _births(self, divisions: Hypotheses) -> Array:
+        return np.c_[
+            divisions.size - self._growth - self._size[0].mean, self._sisters.contrast[divisions.body]
+        ]
+
+    def _ripeness(self) -> Array:
+        """Log odds that each cell divides. A cut cell's size says little."""
+        return np.where(self._before.cut, -2, np.clip(self._traits @ self._ripening, -7, 5))
+
+    def _learn_ripening(self, divided: Array, followed: Array) -> None:
+        """Newton steps of a logistic regression, held loosely to the first guess."""
+        hold = np.diag([0.05, 0.01, 0.01])
+        for _ in range(3):
+            chance = expit(self._traits @ self._ripening)
+            slope = self._traits.T @ (divided - followed * chance) - hold @ (
+                self._ripening - self._first_guess
+            )
+            curvature = (self._traits.T * (followed * np.maximum(chance * (1 - chance), 0.01))) @ self._traits
+            self._ripening = self._ripening + np.linalg.solve(curvature + hold, slope)
+
+
+def _by_edge(scatters: list[Scatter], values: Array, cut: Array) -> Array:
+    density = scatters[0].log_density(values)
+    density[cut] = scatters[1].log_density(values[cut])
+    return density
+
+
+def _direction(scatter: Scatter, slant: Array, rodness: Array) -> Array:
+    return np.log(rodness * np.exp(scatter.log_density(slant)) + (1 - rodness) * np.exp(_LOG_ANY_DIRECTION))
+
+
+def _share_loose(explained: Array, at_edge: Array) -> Array:
+    loose = np.bincount(at_edge, 1 - np.minimum(explained, 1), 2) + 5 * _LOOSE
+    return np.clip(loose / (np.bincount(at_edge, minlength=2) + 5), _LEAST_LOOSE, _MOST_LOOSE)

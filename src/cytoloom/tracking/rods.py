@@ -1,0 +1,108 @@
+"""Link the rods or cocci of a growing colony.
+
+Each round weighs every nearby link and division against the others, then refits the colony's flow and the
+model of growth to those beliefs. The cells that are easy to recognise thus lead the way for the rest.
+"""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from cytoloom.frames import Array
+from cytoloom.registration.drift import drift
+from cytoloom.registration.transform import Transform
+from cytoloom.tracking.assignment import beliefs, choose
+from cytoloom.tracking.flow import Neighbourhoods, fit_affine, neighbourhoods
+from cytoloom.tracking.links import Links
+from cytoloom.tracking.rod_cells import Bodies, RodFrame, rod_frame
+from cytoloom.tracking.rod_model import Hypotheses, RodModel, hypotheses
+from cytoloom.tracking.settings import TrackSettings
+
+_CANDIDATES = 14
+_MOST_ROUNDS = 30
+_SETTLED = 0.01  # The mean change in the predicted places, in cell widths.
+_DOUBTFUL_SHARE = 0.2
+
+describe = rod_frame
+
+
+def link(
+    before: RodFrame, after: RodFrame, transform: Transform | None, fixed: Array, settings: TrackSettings
+) -> Links:
+    """Find the links and divisions between two frames that both have cells."""
+    cells = before.cells
+    transform = transform or Transform(shift=drift(before.moments, after.moments))
+    predicted = transform(cells.centre + _expansion(before, after))
+    total_growth = np.clip(np.log(after.moments.volume.sum() / before.moments.volume.sum()), 0, 0.5)
+    growth = np.log(settings.growth) if settings.growth else total_growth
+    model = RodModel(before, after, growth, settings.growth is not None)
+    around = neighbourhoods(cells.centre)
+    trees = KDTree(after.cells.centre), KDTree(after.sisters.centre)
+    width = np.exp(np.median(cells.size[:, 1]))
+    taken = np.r_[
+        np.isin(before.moments.label, fixed[:, 0]), np.isin(after.moments.label, fixed[:, 1]), False
+    ]
+
+    for round_ in range(_MOST_ROUNDS):
+        links = hypotheses(cells, predicted, after.cells, *_nearby(predicted, trees[0]))
+        divisions = hypotheses(cells, predicted, after.sisters, *_nearby(predicted, trees[1]))
+        leaving = cells.cut | ((predicted < -width / 2) | (predicted > after.extent + width / 2)).any(axis=1)
+        members = np.r_[
+            _members(links, after.cells, len(predicted)), _members(divisions, after.sisters, len(predicted))
+        ]
+        odds = np.concatenate(model.odds(links, divisions, leaving))
+        likely = (odds > -3) & ~taken[members].any(axis=1)
+        belief = np.zeros(len(odds))
+        belief[likely] = beliefs(members[likely], odds[likely])
+
+        linked, divided = np.split(belief, [len(links.mother)])
+        model.learn(links, linked, divisions, divided, leaving)
+        weight = belief * model.place[0].trust(np.r_[links.place, divisions.place]).clip(max=1)
+        moved = _refit_flow(
+            cells.centre, predicted, members[:, 0], np.r_[links.offset, divisions.offset], weight, around
+        )
+        change = np.linalg.norm(moved - predicted, axis=1).mean()
+        predicted = moved
+        if round_ >= 3 and change < _SETTLED * width:
+            break
+
+    chosen = choose(members, odds, belief)
+    labels = np.r_[before.moments.label, after.moments.label, 0][members[chosen]]
+    pairs = np.r_[labels[:, [0, 1]], labels[:, [0, 2]]]
+    flags = []
+    if (belief[chosen] < 0.8).sum() > _DOUBTFUL_SHARE * len(chosen):
+        flags.append("many links are doubtful, as cells move or change too much between frames")
+    return Links(pairs[pairs[:, 1] > 0], {"track.growth": float(np.exp(model.growth))}, flags)
+
+
+def _expansion(before: RodFrame, after: RodFrame) -> Array:
+    """A first guess at each cell's motion: the colony swells about its middle, as its spread does."""
+    spreads = [
+        np.diag(np.cov(cells.centre.T, aweights=cells.volume, ddof=0) + cells.covariance.mean(axis=0))
+        for cells in (before.moments, after.moments)
+    ]
+    centre = before.moments.centre
+    return (centre - np.median(centre, axis=0)) * (np.clip(np.sqrt(spreads[1] / spreads[0]), 1, 1.2) - 1)
+
+
+def _nearby(predicted: Array, bodies: KDTree) -> tuple[Array, Array]:
+    nearest = bodies.query(predicted, _CANDIDATES)[1]
+    mother, rank = np.nonzero(nearest < bodies.n)
+    return mother, nearest[mother, rank]
+
+
+def _members(moves: Hypotheses, bodies: Bodies, mothers: int) -> Array:
+    rows = bodies.rows[moves.body]
+    return np.c_[moves.mother, np.where(rows < 0, -1, rows + mothers)]
+
+
+def _refit_flow(
+    centre: Array, predicted: Array, mother: Array, offset: Array, weight: Array, around: Neighbourhoods
+) -> Array:
+    """Predict each cell's place from the others' motion alone, so that a wrong link cannot confirm itself."""
+    total = np.bincount(mother, weight, len(centre))
+    pull = np.stack([np.bincount(mother, weight * step, len(centre)) for step in offset.T], axis=1)
+    target = predicted + pull / np.maximum(total, 1e-9)[:, None]
+    # Cells without a match keep their place with a trace of weight, so that the fit always has a solution.
+    matrix, shift = fit_affine(centre, target, total + 1e-6)
+    affine = centre @ matrix + shift
+    return affine + around.mean(target - affine, total, 0.5)

@@ -1,0 +1,147 @@
+"""The track step: links, divisions, gaps and repair, over a window of three frames."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from cytoloom.errors import InputError
+from cytoloom.frames import Array, LabelFrame
+from cytoloom.registration.transform import Transform
+from cytoloom.tracking.gaps import bridge_gaps
+from cytoloom.tracking.lineage import Tracks, lineage_graph
+from cytoloom.tracking.links import Links
+from cytoloom.tracking.passage import passage
+from cytoloom.tracking.repair import repair
+from cytoloom.tracking.settings import TrackSettings
+
+# Each module has `describe(frame)`, whose result has `.moments`, and
+# `link(before, after, transform, fixed, settings) -> Links`, which takes two such descriptions with cells.
+METHODS = {
+    "rods": "cytoloom.tracking.rods",
+    "graph": "cytoloom.tracking.graph_matching",
+}
+_NO_PAIRS = np.zeros((0, 2), np.int64)
+
+
+@dataclass(frozen=True)
+class Tracked:
+    """One finished frame: its labels, `mended` or as given, and its rows of the lineage table."""
+
+    index: int
+    frame: LabelFrame
+    mended: bool
+    table: pd.DataFrame
+    estimates: dict[str, float]
+    flags: list[str]
+
+
+def track(
+    frames: Sequence[LabelFrame],
+    transforms: Sequence[Transform] | None = None,
+    settings: TrackSettings | None = None,
+    *,
+    parents: Mapping[int, Array] | None = None,
+) -> nx.DiGraph:
+    """The lineage of the cells as they are labelled: a graph of (frame, label) nodes, pointing forward in time.
+
+    `transforms` come from `register`; the rod method finds the drift itself without them. `parents[t]` holds
+    rows of (label in frame t, its parent in frame t - 1) that are known. To mend labels too, use `follow`.
+
+    >>> cells = LabelFrame(np.ones((4, 4, 12), int), (0.2, 0.2, 0.2))
+    >>> list(track([cells, cells]).edges)
+    [((0, 1), (1, 1))]
+    """
+    steps = follow(frames, transforms, settings, parents=parents, final=range(len(frames)))
+    tables = [step.table for step in steps]
+    return lineage_graph(pd.concat(tables)) if tables else nx.DiGraph()
+
+
+def follow(
+    frames: Sequence[LabelFrame],
+    transforms: Sequence[Transform] | None = None,
+    settings: TrackSettings | None = None,
+    *,
+    parents: Mapping[int, Array] | None = None,
+    final: Collection[int] = (),
+) -> Iterator[Tracked]:
+    """Track and mend a series of any length, reading each frame once. Frames listed in `final` are never mended."""
+    settings = settings or TrackSettings()
+    if not frames:
+        return
+    if transforms is not None and len(transforms) != len(frames) - 1:
+        raise InputError(f"{len(frames)} frames need {len(frames) - 1} transforms, not {len(transforms)}")
+    linker = _Linker(transforms, settings, parents or {})
+    tracks = Tracks()
+    frame = frames[0]
+    before, cells = None, linker.method.describe(frame)
+    links, arrival, last_arrival = Links(_NO_PAIRS), None, None
+    for index in range(len(frames)):
+        mended = None
+        if more := index + 1 < len(frames):
+            next_frame = frames[index + 1]
+            after = linker.method.describe(next_frame)
+            onward = linker.link(index + 1, cells, after)
+            if arrival and settings.repair and index not in final:
+                departure = passage(cells.moments, after.moments, onward.pairs)
+                mended = repair(frame, arrival, departure, linker.fixed_labels(index))
+            if mended:
+                frame, cells = mended, linker.method.describe(mended)
+                links, onward = linker.link(index, before, cells), linker.link(index + 1, cells, after)
+                arrival = arrival and passage(arrival.source, cells.moments, links.pairs)
+        bridges = (
+            bridge_gaps(last_arrival, arrival)
+            if last_arrival and arrival and settings.close_gaps
+            else _NO_PAIRS
+        )
+        table = tracks.extend(cells.moments.label, links.pairs, bridges)
+        flags = [f"Frames {index - 1} and {index}: {flag}" for flag in links.flags]
+        yield Tracked(index, frame, mended is not None, table, links.estimates, flags)
+        if more:
+            last_arrival, arrival = arrival, passage(cells.moments, after.moments, onward.pairs)
+            frame, before, cells, links = next_frame, cells, after, onward
+
+
+class _Linker:
+    """The chosen method, held to the links that the user has fixed."""
+
+    def __init__(
+        self, transforms: Sequence[Transform] | None, settings: TrackSettings, parents: Mapping[int, Array]
+    ) -> None:
+        self.method = import_module(METHODS[settings.method])
+        self._transforms, self._settings = transforms, settings
+        self._fixed = {
+            index: np.unique(np.reshape(rows, (-1, 2))[:, ::-1], axis=0).astype(np.int64)
+            for index, rows in parents.items()
+        }
+
+    def fixed_labels(self, index: int) -> Array:
+        return np.r_[self._fixed.get(index, _NO_PAIRS)[:, 1], self._fixed.get(index + 1, _NO_PAIRS)[:, 0]]
+
+    def link(self, index: int, before: Any, after: Any) -> Links:
+        """The links into frame `index`."""
+        fixed = self._fixed.get(index, _NO_PAIRS)
+        _check_fixed(index, fixed, before.moments.label, after.moments.label)
+        transform = None if self._transforms is None else self._transforms[index - 1]
+        if (transform and transform.failed) or not (len(before.moments.label) and len(after.moments.label)):
+            return Links(fixed)
+        links = self.method.link(before, after, transform, fixed, self._settings)
+        return replace(links, pairs=np.r_[fixed, links.pairs[~np.isin(links.pairs[:, 1], fixed[:, 1])]])
+
+
+def _check_fixed(index: int, fixed: Array, before: Array, after: Array) -> None:
+    for frame, named, present in ((index - 1, fixed[:, 0], before), (index, fixed[:, 1], after)):
+        if len(absent := np.setdiff1d(named, present)):
+            raise InputError(
+                f"the parents table for frame {index} names label {absent[0]}, which frame {frame} does not have: "
+                "make the table from the labels being tracked"
+            )
+    labels, count = np.unique(fixed[:, 1], return_counts=True)
+    if (count > 1).any():
+        raise InputError(
+            f"the parents table for frame {index} gives label {labels[count > 1][0]} two parents: keep one"
+        )
