@@ -1,0 +1,71 @@
+"""Mend a segmentation of walled tissue: drop the outside, and join fragments to their cells."""
+
+from typing import Any
+
+import numpy as np
+
+from cytoloom.frames import Array, Voxel
+from cytoloom.geometry.contacts import contacts
+from cytoloom.geometry.relabel import consecutive
+from cytoloom.refinement.settings import RefineSettings
+from cytoloom.segmentation.watershed_regions import join_fragments, on_edge, survey
+from cytoloom.segmentation.watershed_relief import enlarge, relief, suited_smoothing
+from cytoloom.segmentation.watershed_ridges import joined
+
+# Both in volumes of the typical cell. A sepal's giant cells stay well below the first.
+_OUTSIDE = 30
+_FRAGMENT = 0.1
+# Another tool may have known more than this image shows, so its borders get the benefit of the doubt.
+_PLAINLY_NO_WALL = -0.08
+
+
+def mend(
+    labels: Array, voxel: Voxel, settings: RefineSettings, image: Array | None, confidence: Array | None
+) -> tuple[Array, dict[str, Any], list[str]]:
+    """Cells keep their numbers, and a joined cell takes that of its largest part.
+
+    Labels that come without a confidence are another tool's. Their walls are checked against the image.
+    """
+    cells, names = consecutive(labels)
+    size = np.bincount(cells.ravel())
+    if len(size) < 3:
+        return labels, {}, []
+    edge = on_edge(cells)
+    typical = _typical_size(size[1:])
+    # Many tools give the outside a label of its own. It is what meets the field's edge most.
+    rim = sum(np.bincount(cells.take([0, -1], axis).ravel(), minlength=len(size)) for axis in (1, 2))
+    outside = (size > _OUTSIDE * typical) & (rim > 0.1 * np.sum(rim))
+    outside[0] = True
+    group = np.arange(len(size)) * ~outside
+    if image is not None and confidence is None:
+        land = relief(image, voxel, suited_smoothing(typical, voxel, labels.shape))
+        height = enlarge(land.height, land.binning, labels.shape)
+        group = join_fragments(survey(cells, height), outside, typical, _PLAINLY_NO_WALL)[0]
+
+    least = _FRAGMENT * typical if settings.min_volume is None else settings.min_volume / np.prod(voxel)
+    # A cell cut by the field's edge may be of any size.
+    small = (np.bincount(group, size) < least) & (np.bincount(group, edge) == 0)
+    small[0] = False
+    if small.any():
+        group = _absorbed(group.astype(np.int32)[cells], voxel, small)[group]
+
+    name = np.zeros(group.max() + 1, labels.dtype)
+    name[group[np.argsort(size)]] = names[np.argsort(size)]
+    name[0] = 0
+    estimates = {"refine.min_volume": round(least * np.prod(voxel), 2)} if settings.min_volume is None else {}
+    return name[group][cells], estimates, []
+
+
+def _typical_size(size: Array) -> float:
+    """The size of the cell that holds the median voxel, not counting the few largest objects."""
+    size = np.sort(size)[: len(size) - 1 - len(size) // 20]
+    return float(size[np.searchsorted(np.cumsum(size), size.sum() / 2)])
+
+
+def _absorbed(cells: Array, voxel: Voxel, small: Array) -> Array:
+    """Each label's group, once the small ones have joined the neighbour with whom they share most wall."""
+    pairs, area = contacts(cells, voxel)
+    pairs = np.concatenate([pairs, pairs[:, ::-1]])[np.argsort(np.tile(area, 2), kind="stable")]
+    host = np.arange(len(small))
+    host[pairs[:, 0]] = pairs[:, 1]
+    return joined(np.stack([np.flatnonzero(small), host[small]], axis=1), len(small))
