@@ -6,7 +6,7 @@ import numba
 import numpy as np
 
 from cytoloom.frames import Array, Voxel
-from cytoloom.geometry.relabel import consecutive
+from cytoloom.geometry.runs import Runs, encode
 
 
 @dataclass(frozen=True)
@@ -28,33 +28,33 @@ class Moments:
 
 def moments(labels: Array, voxel: Voxel) -> Moments:
     """Measure every cell of a z, y, x label image. Voxels count as boxes, so no covariance is singular."""
-    compact, names = consecutive(labels)
-    count, first, second, start, stop = (total[1:] for total in _accumulate(compact, len(names)))
+    return moments_of_runs(encode(labels), voxel)
+
+
+def moments_of_runs(runs: Runs, voxel: Voxel) -> Moments:
+    rows = len(runs.label)
+    count, first, second = np.zeros(rows), np.zeros((rows, 3)), np.zeros((rows, 3, 3))
+    start, stop = np.full((rows, 3), np.iinfo(np.int64).max), np.zeros((rows, 3), np.int64)
+    _accumulate(runs.row, runs.span, count, first, second, start, stop)
     size = np.asarray(voxel, float)
     centre = first / count[:, None]
     spread = second / count[:, None, None] - centre[:, :, None] * centre[:, None, :] + np.eye(3) / 12
-    return Moments(names[1:], count * size.prod(), centre * size, spread * np.outer(size, size), start, stop)
+    return Moments(runs.label, count * size.prod(), centre * size, spread * np.outer(size, size), start, stop)
 
 
 @numba.njit(cache=True, nogil=True)
-def _accumulate(labels: Array, rows: int) -> tuple[Array, Array, Array, Array, Array]:
-    count = np.zeros(rows)
-    first = np.zeros((rows, 3))
-    second = np.zeros((rows, 3, 3))
-    start = np.full((rows, 3), np.iinfo(np.int64).max)
-    stop = np.zeros((rows, 3), np.int64)
-    for z in range(labels.shape[0]):
-        for y in range(labels.shape[1]):
-            for x in range(labels.shape[2]):
-                row = labels[z, y, x]
-                if row == 0:
-                    continue
-                point = (z, y, x)
-                count[row] += 1
-                for i in range(3):
-                    first[row, i] += point[i]
-                    start[row, i] = min(start[row, i], point[i])
-                    stop[row, i] = max(stop[row, i], point[i] + 1)
-                    for j in range(3):
-                        second[row, i, j] += point[i] * point[j]
-    return count, first, second, start, stop
+def _accumulate(
+    rows: Array, span: Array, count: Array, first: Array, second: Array, start: Array, stop: Array
+) -> None:
+    for run in range(len(rows)):
+        row, voxels = rows[run], float(span[run, 3] - span[run, 2])
+        middle = (float(span[run, 0]), float(span[run, 1]), (span[run, 2] + span[run, 3] - 1) / 2)
+        count[row] += voxels
+        second[row, 2, 2] += voxels * (voxels * voxels - 1) / 12
+        for i in range(3):
+            first[row, i] += voxels * middle[i]
+            start[row, i] = min(start[row, i], span[run, i])
+            stop[row, i] = max(stop[row, i], span[run, i] + 1)
+            for j in range(3):
+                second[row, i, j] += voxels * middle[i] * middle[j]
+        stop[row, 2] = max(stop[row, 2], span[run, 3])
