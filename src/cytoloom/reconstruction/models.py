@@ -1,0 +1,50 @@
+"""What the reconstruct step knows of each cell."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from cytoloom.frames import Array
+
+NODES = 17
+
+
+@dataclass(frozen=True)
+class Models:
+    """A row a label, in label order and in micrometres.
+
+    A cell is a tube with round caps. `axis` (n, NODES, 3) runs in equal steps from the centre of one cap
+    to that of the other, `radius` (n, NODES) is the tube's radius there, and `direction` (n, 3) is a unit
+    vector along the chord. `fit` is the share of the label that lies in the tube; NaN if none was fitted.
+    """
+
+    label: Array
+    axis: Array
+    radius: Array
+    direction: Array
+    length: Array
+    width: Array
+    volume: Array
+    area: Array
+    curvature: Array
+    fit: Array
+
+    def take(self, rows: Array | slice) -> Models:
+        return Models(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+def unit(vectors: Array) -> Array:
+    """Vectors of length one along the last axis. Zero stays zero."""
+    return vectors / np.maximum(np.sqrt(np.einsum("...i,...i", vectors, vectors)), 1e-12)[..., None]
+
+
+def straight_axes(centre: Array, direction: Array, half_length: Array) -> Array:
+    along = np.linspace(-1, 1, NODES)[:, None] * half_length[:, None, None]
+    return centre[:, None] + along * direction[:, None]
+
+
+def tangents(axis: Array, direction: Array) -> Array:
+    """The unit tangent at each node. A sphere's axis is a point, and takes `direction`."""
+    slope = np.gradient(axis, axis=1, edge_order=2)
+    is_point = np.abs(axis[:, -1] - axis[:, 0]).max(axis=1, initial=0) < 1e-2
+    return unit(np.where(is_point[:, None, None], direction[:, None], slope))

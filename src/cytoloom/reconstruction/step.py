@@ -1,0 +1,88 @@
+"""The reconstruct step."""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+import numpy as np
+
+from cytoloom.errors import InputError
+from cytoloom.frames import Array, Voxel
+from cytoloom.geometry.moments import Moments, moments_of_runs
+from cytoloom.geometry.runs import Runs, encode
+from cytoloom.reconstruction.hull import wrap
+from cytoloom.reconstruction.mesh import Mesh
+from cytoloom.reconstruction.models import Models
+from cytoloom.reconstruction.rod import LEAST_FIT
+from cytoloom.reconstruction.settings import ReconstructSettings
+
+METHODS = {
+    "rod": "cytoloom.reconstruction.rod",
+    "active_surface": "cytoloom.reconstruction.active_surface",
+    "outline": "cytoloom.reconstruction.outline",
+}
+
+
+@dataclass(frozen=True)
+class Reconstruction:
+    """One frame's cell models, their closed surfaces, and the hull around them all."""
+
+    models: Models
+    cells: Mesh
+    hull: Mesh
+    estimates: dict[str, object]
+    flags: list[str]
+
+
+def reconstruct(
+    labels: Array, voxel: Voxel, settings: ReconstructSettings | None = None, *, image: Array | None = None
+) -> Reconstruction:
+    """Give every label a model and a watertight surface, in micrometres. The labels are not changed.
+
+    Only the active surface reads `image`. After Wang (2021), section 5.1.
+
+    >>> labels = np.zeros((12, 12, 40), int)
+    >>> labels[2:10, 2:10, 5:35] = 7
+    >>> reconstruct(labels, (0.1, 0.1, 0.1)).models.length.round(1)
+    array([3.1])
+    """
+    runs = checked_runs(labels, voxel)
+    return reconstruct_runs(
+        runs, moments_of_runs(runs, voxel), voxel, settings or ReconstructSettings(), image
+    )
+
+
+def reconstruct_runs(
+    runs: Runs, moments: Moments, voxel: Voxel, settings: ReconstructSettings, image: Array | None = None
+) -> Reconstruction:
+    method = import_module(METHODS[settings.method])
+    models, cells, estimates = method.model_cells(runs, moments, voxel, settings, image)
+    if not len(models.label):
+        return Reconstruction(models, cells, Mesh(), {}, [])
+
+    radius = settings.hull_radius
+    if radius is None:
+        # Weighing by volume keeps specks from setting the scale.
+        radius = 2 * float(np.quantile(models.width, 0.5, weights=models.volume, method="inverted_cdf"))
+        estimates["reconstruct.hull_radius"] = radius = float(f"{radius:.3g}")
+    flags = []
+    if np.mean(models.fit < LEAST_FIT) > 0.1:
+        flags.append(
+            "Over a tenth of the labels are not shaped like rods or spheres. They may be merged cells: "
+            "check the outlines before trusting their lengths and widths."
+        )
+    return Reconstruction(models, cells, wrap(runs, voxel, radius), estimates, flags)
+
+
+def checked_runs(labels: Array, voxel: Voxel) -> Runs:
+    """The runs of a label image, refusing what is not one."""
+    if labels.ndim != 3 or not labels.size:
+        raise InputError(
+            f"Labels must be z, y, x, not of shape {labels.shape}. Give a single plane as (1, y, x)."
+        )
+    if labels.dtype.kind not in "iub" or (labels.dtype.kind == "i" and labels.min() < 0):
+        raise InputError("Labels must have an integer type, with 0 for the background and nothing below it.")
+    if len(voxel) != 3 or not all(0 < side < np.inf for side in voxel):
+        raise InputError(
+            f"The voxel size must be three positive lengths z, y, x in micrometres, not {voxel}."
+        )
+    return encode(labels)
