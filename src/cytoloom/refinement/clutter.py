@@ -1,0 +1,28 @@
+"""Objects that are not cells: specks, and patches of noise (Wang 2021, 3.3)."""
+
+import numpy as np
+
+from cytoloom.frames import Array
+from cytoloom.geometry.moments import Moments
+
+
+def specks(cells: Moments, shape: tuple[int, ...], min_volume: float) -> Array:
+    """Objects too small to be cells. At the field's edge, a small object may be the tip of a large one."""
+    at_edge = ((cells.start == 0) | (cells.stop == shape))[:, np.array(shape) > 1].any(axis=1)
+    return (cells.volume < min_volume) & ~at_edge
+
+
+def noise(labels: Array, cells: Moments, image: Array, rows: Array, max_variation: float) -> Array:
+    """Which `rows` vary in intensity as the background does. `image` has its background subtracted.
+
+    A whole cell in a dim image varies as much, so an object of a cell's size goes only if it has no signal.
+    """
+    noisy = np.zeros(len(cells.label), bool)
+    small = cells.volume < np.median(cells.volume) / 4
+    for row in rows:
+        values = image[cells.box(row)][labels[cells.box(row)] == cells.label[row]].astype(float)
+        mean, spread = values.mean(), values.std()
+        noisy[row] = spread > max_variation * mean and (
+            small[row] or mean < 3 * spread / np.sqrt(len(values))
+        )
+    return noisy

@@ -1,0 +1,164 @@
+"""Split a clump into cells: m-LCuts on its medial axis proposes pieces, and their surfaces confirm them."""
+
+import heapq
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from cytoloom.frames import Array
+from cytoloom.refinement.collinearity import directions, similarity
+from cytoloom.refinement.evidence import evidence_of_two, junction
+from cytoloom.refinement.graph_cuts import members, recursive_cuts, symmetric
+from cytoloom.refinement.medial_axis import depth_map, ridge, thin_out
+from cytoloom.refinement.survey import Norm
+from cytoloom.refinement.tubes import fit_tube
+
+# Lengths are in cell radii. Wang's sigma_D of 2 voxels is half a radius.
+_SIGMA_D = 0.5
+_NODE_SPACING = 0.5
+_LONGEST_EDGE = 1.3
+_NECK = 0.85
+_CONVINCING = 14
+
+
+def split(mask: Array, faces: Array, norm: Norm) -> Array:
+    """The cell, from 0, of each voxel of `mask` in C order. `faces` is its surface, in the mask's coordinates."""
+    nodes, piece = _collinear_pieces(mask, norm)
+    if len(nodes) == 0:
+        return np.zeros(np.count_nonzero(mask), np.int32)
+    cell = _rejoin(nodes, piece, faces, norm)
+    nodes, cell = _part_fused(nodes, cell, faces, norm)
+    if cell.max() == 0:
+        return np.zeros(np.count_nonzero(mask), np.int32)
+    tree = KDTree(nodes)
+    slabs = range(0, len(mask), max(1, (1 << 20) // mask[0].size))
+    points = ((np.argwhere(mask[z : z + slabs.step]) + np.array([z, 0, 0])) * norm.voxel for z in slabs)
+    return np.concatenate([cell[tree.query(slab)[1]].astype(np.int32) for slab in points])
+
+
+def _collinear_pieces(mask: Array, norm: Norm) -> tuple[Array, Array]:
+    """Nodes on the medial axis, cut into straight runs with no neck."""
+    radius = norm.radius
+    depth = depth_map(mask, norm.voxel)
+    index = ridge(depth, norm.voxel, 0.5 * radius)
+    index = index[thin_out(index * norm.voxel, depth[tuple(index.T)], _NODE_SPACING * radius)]
+    nodes, own = index * norm.voxel, depth[tuple(index.T)]
+
+    # A node much shallower than those around it lies where two cells touch.
+    pairs = KDTree(nodes).query_pairs(
+        max(_LONGEST_EDGE * radius, 1.5 * max(norm.voxel)), output_type="ndarray"
+    )
+    around = own.copy()
+    np.maximum.at(around, pairs.ravel(), own[pairs[:, ::-1].ravel()])
+    deep = own >= _NECK * around - 0.25 * min(norm.voxel)
+    middle = depth[tuple((index[pairs].sum(axis=1) // 2).T)]
+    pairs = pairs[
+        deep[pairs].all(axis=1) & (middle >= _NECK * own[pairs].min(axis=1) - 0.5 * min(norm.voxel))
+    ]
+    nodes, pairs = nodes[deep], (np.cumsum(deep) - 1)[pairs]
+
+    direction = directions(nodes, symmetric(pairs, np.ones(len(pairs)), len(nodes)))
+    first, second = pairs.T
+    weight = similarity(
+        nodes[second] - nodes[first], direction[first], direction[second], _SIGMA_D * radius, radius
+    )
+
+    def is_straight(rows: Array) -> bool:
+        points = nodes[rows] - nodes[rows].mean(axis=0)
+        across = points @ np.linalg.eigh(points.T @ points)[1][:, :2]
+        return bool((across**2).sum(axis=1).max() < (0.7 * radius) ** 2)
+
+    return nodes, recursive_cuts(symmetric(pairs, weight + 1e-6, len(nodes)), is_straight)
+
+
+def _rejoin(nodes: Array, piece: Array, faces: Array, norm: Norm) -> Array:
+    """Undo, least convincing first, each cut that the surface does not bear out."""
+    if piece.max() == 0:
+        return piece
+    tree = KDTree(nodes)
+    owner = piece[tree.query(faces[:, :3])[1]]
+    sides = dict(enumerate(faces[rows] for rows in members(owner)))
+    near = np.unique(
+        np.sort(piece[tree.query_pairs(3.2 * norm.radius + max(norm.voxel), output_type="ndarray")]), axis=0
+    )
+    neighbours: dict[int, set[int]] = {name: set() for name in range(piece.max() + 1)}
+    for first, second in near[near[:, 0] != near[:, 1]].tolist():
+        neighbours[first].add(second)
+        neighbours[second].add(first)
+
+    def judged(first: int, second: int) -> tuple[float, int, int]:
+        return _evidence(sides.get(first, faces[:0]), sides.get(second, faces[:0]), norm), first, second
+
+    queue = sorted(
+        judged(first, second) for first in neighbours for second in neighbours[first] if first < second
+    )
+    joined = list(range(len(neighbours)))
+    while queue and queue[0][0] < _CONVINCING:
+        _, first, second = heapq.heappop(queue)
+        if first not in neighbours or second not in neighbours:
+            continue
+        name = joined[first] = joined[second] = len(joined)
+        joined.append(name)
+        sides[name] = np.concatenate([sides.pop(old, faces[:0]) for old in (first, second)])
+        neighbours[name] = {
+            other for other in neighbours.pop(first) | neighbours.pop(second) if other in neighbours
+        }
+        for other in neighbours[name]:
+            neighbours[other].add(name)
+            heapq.heappush(queue, judged(other, name))
+    for name in reversed(range(len(joined))):
+        joined[name] = joined[joined[name]]
+    return np.unique(np.array(joined)[piece], return_inverse=True)[1]
+
+
+def _evidence(first: Array, second: Array, norm: Norm) -> float:
+    """Evidence that two parts of one object are two cells. A part too small to be a cell never convinces."""
+    if not (len(first) and len(second)):
+        return 0.0
+    meeting = junction(first, second, norm)
+    if meeting is None:
+        return np.inf
+    # The parts of a solid object meet along a seam, which is true surface. The walls of a crack are not.
+    sides = meeting.outer() if meeting.gap > 0.9 else list(meeting.sides)
+    evidence = evidence_of_two(sides, norm) if all(map(len, sides)) else 0.0
+    if evidence > _CONVINCING and not all(_could_be_cell(side, norm) for side in meeting.sides):
+        return _CONVINCING * (1 - _CONVINCING / evidence / 2)
+    return evidence
+
+
+def _could_be_cell(faces: Array, norm: Norm) -> bool:
+    return bool(faces[:, 3].sum() > 6 * norm.radius**2)
+
+
+def _part_fused(nodes: Array, cell: Array, faces: Array, norm: Norm) -> tuple[Array, Array]:
+    """Cells fused so closely that they share one medial axis: fit two tubes, starting from several cuts."""
+    owner = cell[KDTree(nodes).query(faces[:, :3])[1]]
+    axes = []
+    for rows, own in zip(members(cell), members(np.r_[owner, cell.max() + 1])[:-1], strict=True):
+        axes += _two_axes(faces[own], norm) or [nodes[rows]]
+    return np.concatenate(axes), np.repeat(np.arange(len(axes)), [len(axis) for axis in axes])
+
+
+def _two_axes(faces: Array, norm: Norm) -> list[Array]:
+    if faces[:, 3].sum() < 20 * norm.radius**2:
+        return []
+    one = fit_tube(faces)
+    if norm.blemish(faces, one) < 0.02:
+        return []
+    _, wide, long = ((faces[:, :3] - one.origin) @ one.basis).T
+    best, axes = float(_CONVINCING), []
+    for side in (long > 0, wide > 0, wide * long > 0, long > long[one.residual.argmin()]):
+        for _ in range(3):
+            if min(side.sum(), (~side).sum()) < 10:
+                break
+            tubes = fit_tube(faces[side]), fit_tube(faces[~side])
+            lines = [tube.axis(12) for tube in tubes]
+            side = KDTree(np.concatenate(lines)).query(faces[:, :3])[1] < 12
+        else:
+            usual = all(
+                0.8 < tube.radius / norm.radius < 1.3 and tube.roughness < 2 * norm.roughness
+                for tube in tubes
+            )
+            if usual and (evidence := _evidence(faces[side], faces[~side], norm)) > best:
+                best, axes = evidence, lines
+    return axes
