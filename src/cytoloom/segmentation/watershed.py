@@ -18,7 +18,7 @@ _SMOOTHING_UM = 0.45
 _LEAST_RISE = 1.5
 _LEAST_CLOSURE = 0.2
 _SPREAD_OF_NOISE = 0.7
-_OPEN_WALLS = "Most cells have no closed wall, so their outlines are unreliable. Check that the channel shows the walls."
+_OPEN_WALLS = "Most cells have no closed wall and are unreliable. Check that the channel shows the walls."
 _NO_WALLS = "No cell walls were found, so this frame has no cells. Check that the channel shows the walls."
 
 

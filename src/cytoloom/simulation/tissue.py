@@ -61,7 +61,7 @@ def grow_dome(frames: int, dome: Dome | None = None, seed: int = 0) -> Iterator[
 def image_walls(
     cells: LabelFrame, photons: float = 60.0, fading_um: float = 30.0, blur_um: float = 0.7, seed: int = 0
 ) -> Array:
-    """A confocal stack of the walls: uneven stain, `blur_um` along z, fading with depth in the tissue, noise."""
+    """A noisy confocal stack of unevenly stained walls that fade with depth. `blur_um` is along z."""
     random = np.random.default_rng(seed)
     labels, voxel = cells.labels, np.asarray(cells.voxel)
     stain = random.lognormal(0, 0.25, labels.max() + 1).astype(np.float32)
