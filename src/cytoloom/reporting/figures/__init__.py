@@ -1,0 +1,1 @@
+"""The report's plots. Each function returns a `Plot`, or None if it has nothing to show."""
