@@ -7,7 +7,7 @@ import torch
 from scipy.fft import next_fast_len
 
 from cytoloom.frames import Array, Voxel
-from cytoloom.simulation.optics import PsfShape, blur
+from cytoloom.simulation.optics import PsfShape, blur, transfer_function
 from cytoloom.simulation.rods import Rods
 from cytoloom.simulation.staining import Clutter, Stain, add_clutter, smooth_noise, stain_cells
 
@@ -39,7 +39,12 @@ def image_rods(
 
 
 def expected_photons(
-    rods: Rods, shape: tuple[int, ...], voxel: Voxel, imaging: Imaging, rng: np.random.Generator, margin: float
+    rods: Rods,
+    shape: tuple[int, ...],
+    voxel: Voxel,
+    imaging: Imaging,
+    rng: np.random.Generator,
+    margin: float,
 ) -> tuple[torch.Tensor, Array]:
     """The stack before noise, and its labels. Cells up to `margin` um outside it shine in."""
     size = np.array(voxel)
@@ -48,9 +53,11 @@ def expected_photons(
     field = tuple(slice(start, start + n) for start, n in zip(before, shape, strict=True))
     rods = rods.moved(before * size)
     light, rows = stain_cells(rods, padded, voxel, imaging.stain, rng)
-    floor = float((rods.axis[..., 0].min(axis=1) - rods.radius).min()) if len(rods.label) else before[0] * size[0]
+    floor = (
+        float((rods.axis[..., 0].min(axis=1) - rods.radius).min()) if len(rods.label) else before[0] * size[0]
+    )
     light = add_clutter(light, voxel, floor, imaging.clutter, rng)
-    signal = blur(light, imaging.psf(voxel))[field].clamp(min=0)
+    signal = blur(light, transfer_function(imaging.psf(voxel), padded))[field].clamp(min=0)
     rows = rows[field]
 
     height = (torch.arange(shape[0]) - shape[0] / 2) * voxel[0]

@@ -46,9 +46,13 @@ class PsfShape:
         return (psf / psf.sum()).astype(np.float32)
 
 
-def blur(light: torch.Tensor, psf: Array) -> torch.Tensor:
-    """Circular convolution: the caller leaves a margin for the light that wraps around."""
-    kernel = torch.zeros_like(light)
-    z, y, x = ((torch.arange(n) - n // 2) % size for n, size in zip(psf.shape, light.shape, strict=True))
+def transfer_function(psf: Array, shape: tuple[int, ...]) -> torch.Tensor:
+    kernel = torch.zeros(shape)
+    z, y, x = ((torch.arange(n) - n // 2) % size for n, size in zip(psf.shape, shape, strict=True))
     kernel.index_put_((z[:, None, None], y[:, None], x), torch.from_numpy(psf), accumulate=True)
-    return torch.fft.irfftn(torch.fft.rfftn(light) * torch.fft.rfftn(kernel), light.shape)
+    return torch.fft.rfftn(kernel)
+
+
+def blur(light: torch.Tensor, transfer: torch.Tensor) -> torch.Tensor:
+    """Circular convolution: the caller leaves a margin for the light that wraps around."""
+    return torch.fft.irfftn(torch.fft.rfftn(light) * transfer, light.shape)

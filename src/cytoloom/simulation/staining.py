@@ -52,9 +52,9 @@ def stain_cells(
     """The light of the cells, about 1 inside them, and the image of their rows, counted from 1."""
     edge = float(np.mean(voxel))
     rows, depth, place = nearest_axis(rods, shape, voxel, margin=edge)
-    near = np.flatnonzero(rows)
-    row, depth, place = rows.flat[near] - 1, depth.flat[near], place.flat[near]
-    rows.flat[near[depth <= 0]] = 0
+    near = np.flatnonzero(rows > 0)
+    row, depth, place = rows.ravel()[near] - 1, depth.ravel()[near], place.ravel()[near]
+    rows.ravel()[near[depth <= 0]] = 0
 
     count = len(rods.label)
     membrane = np.where(rng.random(count) < stain.other_share, stain.other_membrane, stain.membrane)
@@ -69,7 +69,7 @@ def stain_cells(
     level = level[row] + 1.4 * stain.along_cell * np.sin(phase[row] + waves[row] * place)
     if stain.mottle:
         grain = rng.uniform(0.2, 0.6) / np.array(voxel)
-        level += stain.mottle * smooth_noise(shape, grain, rng).numpy().flat[near]
+        level += stain.mottle * smooth_noise(shape, grain, rng).numpy().ravel()[near]
     glow *= np.exp(level)
     if np.isfinite(stain.emitters):
         a_voxel = stain.emitters * np.prod(voxel)
@@ -78,7 +78,7 @@ def stain_cells(
         spots = rng.integers(len(near), size=rng.poisson(stain.spots * len(near) * np.prod(voxel) / 2.5))
         glow[spots] += rng.exponential(0.06, len(spots)) / np.prod(voxel)
     light = np.zeros(shape, np.float32)
-    light.flat[near] = glow
+    light.ravel()[near] = glow
     return torch.from_numpy(light), rows
 
 

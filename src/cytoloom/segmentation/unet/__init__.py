@@ -1,0 +1,1 @@
+"""The U-Net method: contrast, network, tiling, and the decoding of its output into cells."""

@@ -1,0 +1,87 @@
+"""Segment bacteria with the U-Net."""
+
+import numpy as np
+import torch
+from scipy.special import expit
+
+from cytoloom.errors import InputError
+from cytoloom.frames import Array, Voxel
+from cytoloom.io.weights import read_model
+from cytoloom.segmentation.result import Segmentation
+from cytoloom.segmentation.settings import SegmentSettings
+from cytoloom.segmentation.unet import network
+from cytoloom.segmentation.unet.contrast import Contrast
+from cytoloom.segmentation.unet.grid import Grid
+from cytoloom.segmentation.unet.joining import join
+from cytoloom.segmentation.unet.model import Model
+from cytoloom.segmentation.unet.pieces import cut_pieces
+from cytoloom.segmentation.unet.prediction import FINE_SCALE, Prediction, Predictor
+from cytoloom.segmentation.unet.width import estimate_width
+
+_DOUBTFUL = 0.7
+_GREY = (255 * expit(np.arange(256, dtype=np.uint8).view(np.int8) / FINE_SCALE)).astype(np.uint8)
+
+
+def segment(image: Array, voxel: Voxel, settings: SegmentSettings) -> Segmentation:
+    model = read_model(settings.weights)
+    predictor = Predictor(model.network, choose_device(settings.device), settings.tile_voxels)
+    width = settings.cell_width or estimate_width(image, voxel, predictor)
+    grid = Grid.for_cells(image.shape, voxel, width)
+    scaled = grid.enter(image)
+    contrast = Contrast.of(scaled)
+    prediction = predictor(scaled, contrast, settings.passes or 1)
+
+    if settings.decoding == "three_class":
+        from cytoloom.segmentation.unet.three_class import interiors_grown
+
+        parts, chance = interiors_grown(prediction), None
+        cell_of_part = np.arange(parts.max() + 1)
+    else:
+        parts, cell_of_part, chance = _judged_cells(prediction, scaled.numpy(), contrast, model)
+        cell_of_part[chance[cell_of_part] < settings.min_confidence] = 0
+    inside = grid.leave(prediction.fine[..., network.MASK]) > 0
+    evidence = _GREY[grid.leave(prediction.fine[..., network.CORE]).view(np.uint8)]
+    del prediction, scaled
+    parts = np.ascontiguousarray(grid.leave_labels(parts))
+    parts *= inside
+
+    shown = np.zeros(len(cell_of_part), bool)
+    for plane in parts:
+        shown[plane] = True
+    kept = np.union1d([0], cell_of_part[shown])
+    label_of_part = np.searchsorted(kept, cell_of_part).astype(np.int32)
+    for plane in parts:
+        plane[:] = label_of_part[plane]
+    confidence = None if chance is None else chance[kept]
+    estimates = {} if settings.cell_width or width is None else {"segment.cell_width": width}
+    return Segmentation(parts, confidence, evidence, estimates, _flags(image.shape, voxel, width, confidence))
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise InputError("The device is set to cuda, but torch finds no GPU here. Set it to auto or cpu.")
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def _judged_cells(
+    prediction: Prediction, image: Array, contrast: Contrast, model: Model
+) -> tuple[Array, Array, Array]:
+    """The image of pieces, each piece's cell and each cell's confidence. Index 0 is the background."""
+    parts, pieces = cut_pieces(prediction, image, contrast)
+    if not len(pieces.peak):
+        return parts, np.zeros(1, int), np.zeros(1)
+    cells = join(pieces, lambda _, features: model.same_cell.log_odds(features))
+    return (
+        parts,
+        np.append(0, cells.group + 1),
+        np.append(0, expit(model.whole_cell.log_odds(cells.features))),
+    )
+
+
+def _flags(shape: tuple[int, ...], voxel: Voxel, width: float | None, confidence: Array | None) -> list[str]:
+    flags = []
+    if width and shape[0] * voxel[0] < width:
+        flags.append("The stack is thinner than a cell, and the U-Net is trained on whole cells.")
+    if confidence is not None and len(confidence) > 1 and (mean := confidence[1:].mean()) < _DOUBTFUL:
+        flags.append(f"The U-Net's mean confidence is {mean:.2f}: expect many merged, split or missed cells.")
+    return flags

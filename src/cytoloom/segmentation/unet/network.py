@@ -1,0 +1,72 @@
+"""A small residual 3D U-Net that works at half resolution and predicts all eight voxels of each block."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+MODEL_VOXEL = 0.1  # um
+STRIDE = 8  # an input's sides are multiples of this
+
+# Outputs for every voxel.
+MASK = 0  # logit of being in a cell
+CORE = 1  # logit of nearness to the cell's axis
+TO_AXIS = slice(2, 5)  # in units of AXIS_UNIT voxels
+FINE = 5
+AXIS_UNIT = 4.0
+
+# Outputs for the first voxel of every 2x2x2 block.
+TO_CENTRE = slice(0, 3)  # along the axis to the cell's middle, saturating at 1
+DIRECTION = slice(3, 9)  # zz, yy, xx, zy, zx and yx of the axis's outer product; 0 for a sphere
+LOG_RADIUS = 9  # logarithm of the radius over AXIS_UNIT
+COARSE = 10
+
+
+def fast_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 where the processor multiplies it natively; emulated, it is slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.bfloat16 if native else torch.float32
+
+
+class Residual(nn.Module):
+    def __init__(self, width: int, depth: int = 2) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(nn.Conv3d(width, width, 3, padding=1) for _ in range(depth))
+
+    def forward(self, features: Tensor) -> Tensor:
+        change = self.layers[0](functional.relu(features))
+        for layer in self.layers[1:]:
+            change = layer(functional.relu_(change))
+        return change.add_(features)
+
+
+class UNet(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        fine, middle, coarse = 32, 64, 96
+        self.stem = nn.Sequential(nn.Conv3d(2 * 8, fine, 3, padding=1), Residual(fine, depth=1))
+        self.encode = nn.Sequential(nn.Conv3d(fine, middle, 2, stride=2), Residual(middle))
+        self.bottom = nn.Sequential(
+            nn.Conv3d(middle, coarse, 2, stride=2),
+            Residual(coarse),
+            Residual(coarse),
+            nn.ConvTranspose3d(coarse, middle, 2, stride=2),
+        )
+        self.decode = nn.Sequential(Residual(middle), nn.ConvTranspose3d(middle, fine, 2, stride=2))
+        self.finish = Residual(fine)
+        self.head = nn.Sequential(nn.Conv3d(fine, 64, 1), nn.ReLU(True), nn.Conv3d(64, 8 * FINE + COARSE, 1))
+        self.to(memory_format=torch.channels_last_3d)  # type: ignore[call-overload]
+
+    def forward(self, views: Tensor) -> tuple[Tensor, Tensor]:
+        """Each block's outputs: fine (batch, z, y, x, corner, FINE) and coarse (batch, z, y, x, COARSE)."""
+        batch, _, depth, height, width = views.shape
+        z, y, x = depth // 2, height // 2, width // 2
+        blocks = views.reshape(batch, 2, z, 2, y, 2, x, 2).permute(0, 2, 4, 6, 1, 3, 5, 7)
+        first = self.stem(blocks.reshape(batch, z, y, x, 16).permute(0, 4, 1, 2, 3))
+        second = self.encode(first)
+        merged = self.decode(self.bottom(second).add_(second)).add_(first)
+        output = self.head(self.finish(merged)).permute(0, 2, 3, 4, 1)
+        fine, coarse = output.split([8 * FINE, COARSE], dim=-1)
+        return fine.unflatten(-1, (8, FINE)), coarse
