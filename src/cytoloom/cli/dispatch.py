@@ -34,7 +34,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.print_help()
         return BAD_INPUT
     command = import_module(f"cytoloom.cli.{words[0]}")
-    parser = argparse.ArgumentParser(f"cytoloom {words[0]}", description=command.__doc__, suggest_on_error=True)
+    parser = argparse.ArgumentParser(
+        f"cytoloom {words[0]}", description=command.__doc__, suggest_on_error=True
+    )
     command.add_arguments(parser)
     # What follows `--` belongs to another program, if the subcommand has a place for it.
     if "--" in words and parser.get_default("passed_on") is not None:

@@ -1,0 +1,3 @@
+cores: all
+# The default scheduler starts a solver for every decision, which costs more than it gains here.
+scheduler: greedy

@@ -1,0 +1,76 @@
+"""What the user reads when a run ends."""
+
+import os
+from collections import Counter
+from pathlib import Path
+
+from cytoloom.io.results import ResultsFolder
+from cytoloom.pipeline.jobs import Job
+from cytoloom.pipeline.run import Run
+
+_MOST_LINES = 8
+_LEFT_BY = {"prepare": "prepared", "deconvolve": "deconvolved", "reconstruct": "meshes"}
+
+
+def summary(run: Run, seconds: float | None) -> str:
+    """Each sample's size, the commonest doubts, and where to look. No `seconds` means no work was needed."""
+    config, root = run.plan.config, run.folder.root
+    lines = [
+        "Nothing to do: the results are up to date." if seconds is None else f"Done in {_duration(seconds)}."
+    ]
+    samples, doubts = [], Counter[str]()
+    for key, sample in run.schedule.samples.items():
+        records = [record for job in run.ledger.wanted(key) if (record := run.ledger.record(job))]
+        counts = {"frames": len(sample.frames)} | {name: n for r in records for name, n in r.counts.items()}
+        samples.append(f"  {sample.name}: {', '.join(_count(n, name) for name, n in counts.items())}")
+        flags = [*sample.flags, *(flag for record in records for note in record.notes for flag in note.flags)]
+        doubts.update(
+            f"  {sample.name}: {flag}" if len(run.plan.samples) > 1 else f"  {flag}" for flag in flags
+        )
+    lines += _at_most(samples, _MOST_LINES)
+    if doubts:
+        lines += ["To check:", *_at_most([doubt for doubt, _ in doubts.most_common()], _MOST_LINES // 2)]
+    if run.plan.failures:
+        lines.append(f"Left out, for the errors above: {_count(len(run.plan.failures), 'samples')}.")
+    if config.until == "report":
+        lines += [
+            f"Tables: {_short(root)}/{{cells,frames,tracks}}.csv",
+            f"Report: {_short(root / 'report.html')}",
+        ]
+    elif config.until == "measure":
+        lines.append(f"Tables: {_short(root)}/{{cells,frames,tracks}}.csv")
+    else:
+        only = run.plan.samples[0].folder if len(run.plan.samples) == 1 else "*"
+        lines.append(f"Results: {_short(root / 'samples' / only / _LEFT_BY.get(config.until, 'labels'))}")
+    return "\n".join(lines)
+
+
+def failure_message(job: Job, folder: ResultsFolder) -> str:
+    """The sample, the step, the cause and the log."""
+    log = f"logs/{job.name}.log"
+    causes = [line for line in (folder.read(log) or "").splitlines() if line.startswith("Failed: ")]
+    cause = (
+        causes[-1].removeprefix("Failed: ")
+        if causes
+        else "it was stopped from outside, or ran out of memory, disk or time"
+    )
+    subject = f" of sample {job.sample.name}" if job.sample else ""
+    return f"Step {job.stage.step}{subject} failed: {cause.rstrip('.')}.\nLog: {_short(folder.root / log)}"
+
+
+def _at_most(lines: list[str], count: int) -> list[str]:
+    return lines if len(lines) <= count + 1 else [*lines[:count], f"  and {len(lines) - count} more"]
+
+
+def _count(number: int, plural: str) -> str:
+    return f"{number:,} {plural.replace('s ', ' ', 1).removesuffix('s') if number == 1 else plural}"
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def _short(path: Path) -> str:
+    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)

@@ -1,0 +1,49 @@
+"""Every script imports this first. It opens the log, seals the environment and provides `job`.
+
+Where the cache has the job's result, the script ends here, before it pays for its imports.
+"""
+
+import os
+import sys
+import traceback
+from importlib.util import find_spec, module_from_spec
+from pathlib import Path
+
+snakemake = sys.modules["__main__"].snakemake
+
+
+def open_log():
+    log = os.open(snakemake.log[0], os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
+    os.dup2(log, sys.stdout.fileno())
+    os.dup2(log, sys.stderr.fileno())
+    sys.stdout.reconfigure(line_buffering=True, encoding="utf-8")
+    sys.stderr.reconfigure(encoding="utf-8")
+
+
+def log_failure(kind, error, trace):
+    """End the log with the one line that the command line shows."""
+    traceback.print_exception(error)
+    cause = str(error) if kind.__name__ == "InputError" else f"{kind.__name__}: {error}"
+    print("Failed:", " ".join(cause.split()), file=sys.stderr)
+
+
+def seal_environment():
+    """Snakemake lends scripts all of the host's packages. Borrow only cytoloom, so that gaps show."""
+    library = find_spec("cytoloom")
+    sys.path[:] = [entry for entry in sys.path if Path(entry).is_relative_to(sys.prefix)]
+    sys.modules["cytoloom"] = module_from_spec(library)
+    library.loader.exec_module(sys.modules["cytoloom"])
+
+
+open_log()
+sys.excepthook = log_failure
+os.environ["NUMBA_NUM_THREADS"] = str(snakemake.threads)
+if sys.prefix != snakemake.config["host_prefix"]:
+    seal_environment()
+
+from cytoloom.pipeline.task import Task  # noqa: E402
+
+job = Task(Path.cwd(), snakemake.rule, snakemake.wildcards.sample, snakemake.wildcards.batch)
+if job.finish_from_cache():
+    print("Taken from the cache.")
+    sys.exit()

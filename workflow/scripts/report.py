@@ -1,0 +1,30 @@
+from harness import job
+
+from cytoloom.io.reports import read_preview, write_figures
+from cytoloom.io.tables import read_table
+from cytoloom.reporting.results import RunRecord
+from cytoloom.reporting.step import report
+
+config, samples = job.plan.config, job.plan.samples
+frames = read_table(job.input("frames.csv"))
+comparison = job.input("conditions.csv")
+if comparison.exists():
+    frames["condition"] = frames["sample"].map({sample.name: sample.condition for sample in samples})
+    frames["replicate"] = frames["sample"].map({sample.name: sample.replicate for sample in samples})
+run = RunRecord(
+    config.kind,
+    [step for step in config.steps if step != "refine" or config.start != "labels"],
+    config.model_dump(mode="json", include={"kind", "start", *config.steps}),
+    job.earlier_versions(),
+    job.plan.failures,
+)
+page, figures = report(
+    [read_preview(job.input("preview", sample=sample)) for sample in samples],
+    frames,
+    run,
+    read_table(comparison) if comparison.exists() else None,
+    job.settings("report"),
+)
+job.output("report.html").write_text(page, encoding="utf-8")
+write_figures(job.output("figures"), figures)
+job.finish()
