@@ -1,6 +1,7 @@
 """Trained models as safetensors files, which hold numbers and text but no code, and training checkpoints."""
 
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import TYPE_CHECKING, Any
 
 from safetensors import SafetensorError, safe_open
@@ -59,16 +60,23 @@ def write_model(path: Path, model: Model, recipe: str) -> None:
     partial.replace(path)
 
 
-def read_checkpoint(path: Path) -> dict[str, Any]:
+def read_checkpoint(path: Path, identity: str) -> dict[str, Any]:
+    """A trainer's state, if it was saved by the training that `identity` describes."""
     import torch
 
-    return torch.load(path, map_location="cpu", weights_only=True)
+    try:
+        saved = torch.load(path, map_location="cpu", weights_only=True)
+    except (RuntimeError, EOFError, UnpicklingError) as error:
+        raise InputError(f"{path}: is not a whole checkpoint. Delete it to start again.") from error
+    if saved["identity"] != identity:
+        raise InputError(f"{path}: is from a training with other options. Delete it, or give another --out.")
+    return saved["state"]
 
 
-def write_checkpoint(path: Path, state: dict[str, Any]) -> None:
+def write_checkpoint(path: Path, identity: str, state: dict[str, Any]) -> None:
     import torch
 
-    torch.save(state, partial := _partial(path))
+    torch.save({"identity": identity, "state": state}, partial := _partial(path))
     partial.replace(path)
 
 

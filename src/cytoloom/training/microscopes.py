@@ -8,27 +8,27 @@ from cytoloom.simulation.staining import Clutter, Stain
 from cytoloom.training.specimens import log_uniform
 
 
-def random_imaging(rng: np.random.Generator, zoom: float) -> Imaging:
-    """One way to image a specimen that is enlarged `zoom` times on its way to the network."""
-    # Half are tidy and dim, where noise is the limit; half are untidy, as bright real stacks are.
-    untidy = rng.random() < 0.5
+def random_imaging(rng: np.random.Generator, zoom: float, untidy: bool) -> Imaging:
+    """One way to image a specimen that is enlarged `zoom` times on its way to the network.
+
+    Tidy stacks are dim, so that noise is the limit. Untidy ones are uneven and cluttered, as real ones are.
+    """
 
     def sometimes(chance: float, low: float, high: float) -> float:
         return log_uniform(rng, low, high) if rng.random() < chance * (1 if untidy else 0.3) else 0.0
 
-    shell = 1.0 if rng.random() < 0.65 else rng.uniform(0.45, 1)
-    membrane, other = [(0, 0), (shell, 0), (shell, 0), (rng.uniform(0.2, 0.7), 0)][
-        kind := rng.choice(4, p=[0.43, 0.44, 0.08, 0.05])
-    ]
+    shell = 1.0 if rng.random() < 0.65 else rng.uniform(0.6, 1)
+    membrane = rng.choice([0, shell, rng.uniform(0.2, 0.7)], p=[0.42, 0.53, 0.05])
     stain = Stain(
         membrane=membrane,
-        other_membrane=other,
-        other_share=rng.uniform(0.2, 0.8) if kind == 2 else 0,
+        # A second strain with another stain, or cells that have taken up the dye.
+        other_membrane=rng.choice([0, rng.uniform(0.4, 0.9)]),
+        other_share=rng.uniform(0.2, 0.7) if membrane and rng.random() < (0.4 if untidy else 0.12) else 0,
         membrane_depth=rng.uniform(-0.005, 0.055),
         between_cells=rng.uniform(0.1, 0.6) if untidy else max(rng.uniform(-0.04, 0.35), 0),
         along_cell=sometimes(0.8, 0.04, 0.3),
         mottle=sometimes(0.7, 0.06, 0.35),
-        emitters=log_uniform(rng, 200, 4000) if rng.random() < 0.4 else np.inf,
+        emitters=log_uniform(rng, 160, 4000) if rng.random() < 0.4 else np.inf,
         spots=sometimes(0.4, 0.05, 1),
     )
     clutter = Clutter(

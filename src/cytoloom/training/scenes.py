@@ -30,21 +30,25 @@ def random_scene(
     rng: np.random.Generator, shape: tuple[int, ...], psf: Array | None = None, aspect: float | None = None
 ) -> Scene:
     """Any specimen under any microscope, unless a PSF on the model's grid or the cells' aspect is given."""
-    rods = random_specimen(rng, np.multiply(shape, MODEL_VOXEL), aspect)
+    colony = rng.random() < 0.66
+    untidy = rng.random() < (0.36 if colony else 0.8)
+    rods = random_specimen(rng, np.multiply(shape, MODEL_VOXEL), colony, aspect)
     # Thin or thick cells are resampled to the usual width, and their blur and noise with them.
     zoom = 1.0 if psf is not None or rng.random() < 0.78 else log_uniform(rng, 0.55, 1.65)
-    imaging = random_imaging(rng, zoom)
+    imaging = random_imaging(rng, zoom, untidy)
     if psf is not None:
         imaging = replace(imaging, optics=psf)
     photons, rows = expected_photons(rods, shape, VOXEL, imaging, rng, margin=0.8)
-    image = _record(photons, imaging, zoom, rng)
+    image = _record(photons, imaging, zoom, rng.random() < (0.4 if untidy else 0.08), rng)
     if rng.random() < 0.1:
         padding = random_padding(shape, rng)
         image[padding] = rows[padding.numpy()] = 0
     return Scene(image, rows, rods.axis / MODEL_VOXEL, rods.radius / MODEL_VOXEL)
 
 
-def _record(photons: Tensor, imaging: Imaging, zoom: float, rng: np.random.Generator) -> Tensor:
+def _record(
+    photons: Tensor, imaging: Imaging, zoom: float, deconvolved: bool, rng: np.random.Generator
+) -> Tensor:
     """Sample on the microscope's own grid, add noise, process, and resample to the model's."""
     shape = tuple(photons.shape)
     step = np.full(3, max(zoom, 1.0))
@@ -61,10 +65,10 @@ def _record(photons: Tensor, imaging: Imaging, zoom: float, rng: np.random.Gener
         grain = rng.permutation([rng.uniform(3, 40), rng.uniform(1, 3), 200])
         image += rng.uniform(0.1, 0.6) * noise * smooth_noise(native, grain, rng)
     image -= imaging.background * (rng.random() < 0.8)
-    if rng.random() < 0.2:
+    if deconvolved:
         image += noise * rng.choice([0, rng.uniform(-1, 3)])
         psf = imaging.psf(tuple(MODEL_VOXEL * step * rng.uniform(0.95, 1.4)))
-        image = deconvolved_elsewhere(image, psf, round(log_uniform(rng, 2, 14)))
+        image = deconvolved_elsewhere(image, psf, round(log_uniform(rng, 3, 14)))
     elif rng.random() < 0.08 and image.min() < 0:
         image = (image - noise * rng.uniform(-1, 1)).clamp(min=0)
     if image.min() >= 0 and rng.random() < 0.4:

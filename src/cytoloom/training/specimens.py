@@ -19,9 +19,10 @@ def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
-def random_specimen(rng: np.random.Generator, extent: Array, aspect: float | None = None) -> Rods:
-    """Cells in a field of the given extent. `aspect` fixes their usual length over their width."""
-    colony = rng.random() < 0.68
+def random_specimen(
+    rng: np.random.Generator, extent: Array, colony: bool, aspect: float | None = None
+) -> Rods:
+    """A colony or a swarm in a field of the given extent. `aspect` fixes the usual length over width."""
     if colony:
         rods = _colony(int(rng.integers(_COLONIES if aspect is None else 12)), aspect)
     else:

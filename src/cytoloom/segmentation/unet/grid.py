@@ -17,6 +17,13 @@ _USUAL_WIDTH, _KNOWN_WIDTHS = 8.8, (6.8, 11.0)
 _THINNEST_STACK = 16
 
 
+def model_step(width: float | None, pixel: float) -> float:
+    """The voxel side for cells `width` um wide. Resampling blurs, so the image's own `pixel` is preferred."""
+    width = width or _USUAL_WIDTH * MODEL_VOXEL
+    low, high = _KNOWN_WIDTHS
+    return next((size for size in (pixel, MODEL_VOXEL) if low <= width / size <= high), width / _USUAL_WIDTH)
+
+
 @dataclass(frozen=True)
 class Grid:
     """`scaled` covers the same space as `original`, and is then mirrored out to whole blocks."""
@@ -27,12 +34,7 @@ class Grid:
 
     @classmethod
     def for_cells(cls, shape: tuple[int, ...], voxel: Voxel, width: float | None) -> Grid:
-        """The grid for cells `width` um wide. Resampling blurs, so the image's own voxels are preferred."""
-        width = width or _USUAL_WIDTH * MODEL_VOXEL
-        low, high = _KNOWN_WIDTHS
-        step = next(
-            (size for size in (voxel[2], MODEL_VOXEL) if low <= width / size <= high), width / _USUAL_WIDTH
-        )
+        step = model_step(width, voxel[2])
         scaled = tuple(
             n if abs(size / step - 1) < 0.07 else max(round(n * size / step), 1)
             for n, size in zip(shape, voxel, strict=True)
@@ -62,16 +64,22 @@ class Grid:
             return values
         return _resampled(values.astype(np.float32), self.original).round().astype(values.dtype)
 
+    def enter_labels(self, labels: Array) -> Array:
+        return np.pad(_nearest(labels, self.scaled), self._margins, mode="edge")
+
     def leave_labels(self, labels: Array) -> Array:
-        labels = self._unpadded(labels)
-        for axis, n in enumerate(self.original):
-            if labels.shape[axis] != n:
-                labels = labels.take(((np.arange(n) + 0.5) * labels.shape[axis] / n).astype(int), axis)
-        return labels
+        return _nearest(self._unpadded(labels), self.original)
 
     def _unpadded(self, values: Array) -> Array:
         margins = zip(self._margins, self.scaled, strict=True)
         return values[tuple(slice(before, before + n) for (before, _), n in margins)]
+
+
+def _nearest(labels: Array, shape: tuple[int, ...]) -> Array:
+    for axis, n in enumerate(shape):
+        if labels.shape[axis] != n:
+            labels = labels.take(((np.arange(n) + 0.5) * labels.shape[axis] / n).astype(int), axis)
+    return labels
 
 
 def _resampled(image: Array, shape: tuple[int, ...]) -> Array:
