@@ -37,7 +37,9 @@ def write_measurements(path: str | Path, measured: Measurements) -> None:
             notes[name] = list(table)
             for number, column in enumerate(table):
                 values = table[column].to_numpy()
-                arrays[f"{name}_{number}"] = values.astype(str) if values.dtype == object else values
+                arrays[f"{name}_{number}"] = (
+                    table[column].fillna("").to_numpy(str) if values.dtype == object else values
+                )
     _save(path, arrays | {"notes": np.array(json.dumps(notes))})
 
 
@@ -55,6 +57,9 @@ def read_measurements(path: str | Path) -> Measurements:
             for name in ("cells", "walls")
             if name in notes
         }
+    for table in tables.values():
+        text = table.select_dtypes("str")
+        table[text.columns] = text.mask(text == "")
     return Measurements(
         tables["cells"],
         notes["frame"],

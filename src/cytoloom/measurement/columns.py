@@ -1,5 +1,6 @@
 """Every column of the tables, in order. `python -m cytoloom.measurement.reference` writes their manual."""
 
+from cytoloom.measurement import tissue_columns
 from cytoloom.measurement.column import Column
 
 _SAMPLE = Column("sample", "", "The sample's name.")
@@ -30,12 +31,12 @@ CELLS = (
         "volume_um3", "um3", "Volume of the label's voxels, or inside the active surface if that is used."
     ),
     Column(
-        "length_um", "um", "Pole to pole along the cell's own axis. In tissue, the longer principal extent."
+        "length_um", "um", "Pole to pole along the cell's own axis. In tissue, its longer principal extent."
     ),
     Column(
         "width_um",
         "um",
-        "Diameter of the round-capped rod with this length and volume. In tissue, the second principal extent.",
+        "Diameter of a round-capped rod of this length and volume. In tissue, the second principal extent.",
     ),
     Column("area_um2", "um2", "Area of the cell's reconstructed surface. Empty in a single plane."),
     Column("section_um2", "um2", "Area of the label, where the image is a single plane."),
@@ -62,13 +63,13 @@ CELLS = (
         "local_density",
         "",
         "Share of the neighbourhood that cells fill, this one included. "
-        "Space outside the field or under the substrate is not counted.",
+        "Padding and space under the substrate are not counted; beyond the field, its border is continued.",
     ),
     Column(
         "nematic_order",
         "",
-        "Mean of (3 cos² a - 1) / 2 over the angles a to the axes in the neighbourhood (the 64 nearest at most): "
-        "1 parallel, 0 random. In a single plane, 2 cos² a - 1.",
+        "Mean of (3 cos² a - 1) / 2 over the angles a to the axes in the neighbourhood "
+        "(the 64 nearest at most): 1 parallel, 0 random. In a single plane, 2 cos² a - 1.",
     ),
     Column("substrate_distance_um", "um", "Height of the centre above the substrate plane."),
     Column(
@@ -192,7 +193,10 @@ CONDITIONS = (
     Column("p_value", "", "Welch's two-sided t-test on the replicates, not corrected for repeated testing."),
 )
 
-_BY_NAME = {column.name: column for column in reversed(CELLS + FRAMES + TRACKS + CONDITIONS + REPLICATES)}
+_BY_NAME = {
+    column.name: column
+    for column in reversed(CELLS + FRAMES + TRACKS + tissue_columns.CELLS + CONDITIONS + REPLICATES)
+}
 
 
 def describe(name: str) -> Column | None:

@@ -39,8 +39,8 @@ def compare_conditions(
     )
     replicates = pooled.agg(fields=("value", "size"), value=("value", "sum"), weight=("weight", "sum"))
     replicates = replicates.assign(value=replicates.value / replicates.weight).reset_index()
-    conditions = replicates.groupby(["measure", "condition", *_WHEN], dropna=False, sort=False).value
-    tables = _compared(conditions.agg(n="size", mean="mean", sd="std").reset_index(), reference), replicates
+    groups = replicates.groupby(["measure", "condition", *_WHEN], dropna=False, sort=False).value
+    tables = _compared(groups.agg(n="size", mean="mean", sd="std").reset_index(), reference), replicates
     conditions, replicates = (
         table.sort_values(["measure", "frame"], kind="stable", ignore_index=True).astype({"frame": "Int64"})
         for table in tables

@@ -11,7 +11,8 @@ from cytoloom.geometry.runs import Runs
 
 
 def intensity_columns(runs: Runs, channels: Mapping[str, Array], strains: Sequence[str]) -> dict[str, Array]:
-    columns, count = {}, runs.count
+    columns: dict[str, Array] = {}
+    count = runs.count
     for name, image in channels.items():
         if image.shape != runs.shape:
             raise InputError(

@@ -36,7 +36,7 @@ def neighbour_columns(centre: Array, axis: Array, radius: float, is_flat: bool) 
 def local_density(
     labels: Array, field: Field, centre: Array, radius: float, substrate: Plane | None
 ) -> Array:
-    """The share that cells fill of a ball about each centre, as far as it is imaged and above the substrate."""
+    """The share that cells fill of a ball about each centre, leaving out padding and the substrate."""
     cube = 2 * ((0.5 + np.arange(2 * _PROBES)[:, None] * _EVEN_STEPS) % 1) - 1
     cube[:, 0] *= not field.is_flat
     probes = np.rint(radius * cube[(cube**2).sum(axis=1) < 1] / field.voxel).astype(np.int64)
@@ -60,9 +60,10 @@ def _probe(state: Array, index: Array, height: Array, probes: Array, rise: Array
     counts = np.zeros((len(index), 3), np.int64)
     for cell in range(len(index)):
         for probe in range(len(probes)):
-            z = index[cell, 0] + probes[probe, 0]
-            y = index[cell, 1] + probes[probe, 1]
-            x = index[cell, 2] + probes[probe, 2]
-            if 0 <= z < depth and 0 <= y < rows and 0 <= x < columns and height[cell] + rise[probe] >= 0:
+            # Beyond the field its border continues: empty around a colony, and full within a film.
+            z = min(max(index[cell, 0] + probes[probe, 0], 0), depth - 1)
+            y = min(max(index[cell, 1] + probes[probe, 1], 0), rows - 1)
+            x = min(max(index[cell, 2] + probes[probe, 2], 0), columns - 1)
+            if height[cell] + rise[probe] >= 0:
                 counts[cell, state[z, y, x]] += 1
     return counts

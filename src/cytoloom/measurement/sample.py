@@ -1,6 +1,7 @@
 """Join one sample's frames into its tables."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,11 @@ def tabulate(
     cell_parts, wall_parts, shape_parts, frame_rows = [], [], [], []
     for number in sorted(measurements):
         measured, time = measurements[number], (times or {}).get(number)
-        when = {"sample": name, "frame": number, "time_min": np.nan if time is None else float(time)}
+        when: dict[str, Any] = {
+            "sample": name,
+            "frame": number,
+            "time_min": np.nan if time is None else float(time),
+        }
         frame_rows.append(when | measured.frame)
         cell_parts.append(measured.cells.assign(**when))
         shape_parts.append(vars(RodShapes.of(measured.models)).values())
@@ -51,12 +56,13 @@ def tabulate(
     cells, gaps = filter_tracks(cells, shapes, frames, settings)
     tracks = measure_tracks(cells, frames, transforms)
 
-    walls, flags = None, []
+    walls = None
+    flags: list[str] = []
     if wall_parts:
         from cytoloom.measurement.tissue_growth import measure_growth
 
         walls = _in_order(pd.concat(wall_parts, ignore_index=True), ["sample", "frame"])
-        cells, flags = measure_growth(cells, walls, transforms)
+        cells, flags = measure_growth(cells, walls)
     if cells.shape_outlier.mean() > 0.1:
         flags.append(
             "Over a tenth of the cells differ sharply from the rest of their track, which points to merged, "

@@ -111,7 +111,7 @@ def measure(
         layers, walls = measure_tissue(labels, voxel)
         table = table.merge(layers, on="label", how="left")
     medians = table.loc[~at_edge].reindex(columns=columns.SUMMARISED).median()
-    frame |= medians.add_prefix("median_").to_dict()
+    frame |= {f"median_{name}": median for name, median in medians.items()}
     return Measurements(table, frame, walls, models, estimates, flags)
 
 

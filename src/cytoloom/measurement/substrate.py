@@ -92,7 +92,8 @@ def _facets(ends: _Ends) -> list[tuple[Array, Array]]:
     """The largest faces of the ends' convex hull, peeled a few times to get past debris beneath the glass."""
     from scipy.spatial import ConvexHull
 
-    planes, points = [], ends.point
+    planes: list[tuple[Array, Array]] = []
+    points = ends.point
     while len(planes) < 4 and len(points) >= 4:
         hull = ConvexHull(points, qhull_options="QJ")
         a, b, c = points[hull.simplices.T]

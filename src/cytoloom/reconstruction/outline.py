@@ -14,7 +14,7 @@ from cytoloom.reconstruction.models import NODES, Models, straight_axes
 from cytoloom.reconstruction.rod_fit import principal_axes
 from cytoloom.reconstruction.settings import ReconstructSettings
 
-_BLOCKS_ACROSS = 10
+_BLOCKS_ACROSS = 11
 _MOST_BLOCKS = 64**3
 
 
@@ -42,9 +42,8 @@ def trace(runs: Runs, cells: Moments, voxel: Voxel, rows: Array) -> tuple[list[M
     meshes, areas = [], np.full(len(rows), np.nan)
     for index, (row, span) in enumerate(zip(rows, _spans(runs, rows), strict=True)):
         blocks = fill_blocks(span, voxel, np.cbrt(cells.volume[row]) / _BLOCKS_ACROSS, _MOST_BLOCKS, 2)
-        # Smooth away the terraces that the coarsest voxel side leaves; wide blocks have done so already.
-        spacing = blocks.step * voxel
-        sigma = np.clip(0.7 * max(voxel) / spacing, 0.3, 1.5 if runs.shape[0] > 1 else 0.7)
+        # Enough smoothing to hide the voxels' steps, and little enough to keep a walled cell's corners.
+        sigma = np.clip(0.55 * np.median(voxel) / (blocks.step * voxel), 0.3, 0.55)
         field = gaussian_filter(blocks.fullness, sigma, mode="constant")
         mesh = blocks.surface(field, field.max() / 2, cells.label[row])
         # Smoothing shrinks a cell, so give it back its volume.

@@ -45,7 +45,7 @@ class RodShapes:
         )
         axis = np.cumulative_sum(steps, axis=1, include_initial=True)
         radius = (self.profile * width[:, None] / 2).astype(np.float32)
-        surfaces = tubes(axis, heading, radius, np.float32([[0, 1, 0]]), sectors=4)
+        surfaces = tubes(axis, heading, radius, np.array([[0, 1, 0]], np.float32), sectors=4)
         return square_root_normals(surfaces.vertices(), surfaces.faces)
 
 
@@ -78,7 +78,7 @@ def _from_features(features: Array) -> RodShapes:
 def _aligned(paths: Paths, shapes: RodShapes) -> RodShapes:
     """Turn each axis, end for end if that fits better, onto that of its track's frame of median volume."""
     reference = shapes.take(paths.middle_rows(shapes.size[:, 0]))
-    along_x = np.broadcast_to(np.float32([0, 0, 1]), reference.heading.shape)
+    along_x = np.broadcast_to(np.array([0, 0, 1], np.float32), reference.heading.shape)
     target = reference.heading @ best_rotation(reference.heading, along_x)
     heading = np.stack([shapes.heading, -shapes.heading[:, ::-1]])
     heading = heading @ best_rotation(heading, target)

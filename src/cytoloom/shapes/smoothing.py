@@ -41,7 +41,7 @@ class Paths:
         return np.bincount(first, values)[first] / (stop - first)
 
     def running_median(self, values: Array) -> Array:
-        """The median (rows, features) of each row's five nearest rows in its path, or of all in a shorter one."""
+        """The median of the five nearest rows in each row's path, or of all in a shorter one."""
         first, stop = self.bounds
         size = np.minimum(stop - first, _WINDOW)
         start = np.clip(np.arange(len(values)) - _WINDOW // 2, first, stop - size)
