@@ -1,0 +1,61 @@
+"""What registration and tracking keep of one frame of tissue."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from cytoloom.frames import Array, LabelFrame, Voxel
+from cytoloom.geometry.moments import Moments, moments
+from cytoloom.geometry.relabel import consecutive
+
+_NEIGHBOURS = 20
+
+
+@dataclass(frozen=True)
+class CellGraph:
+    """Cells by row, each with the rows of its nearest `neighbours`. `rows` is an image of row + 1.
+
+    `spacing` is the usual distance between neighbours, in um. `cut` marks the cells at the field's edge.
+    """
+
+    moments: Moments
+    neighbours: Array
+    spacing: float
+    cut: Array
+    rows: Array
+    voxel: Voxel
+
+    def __len__(self) -> int:
+        return len(self.moments.label)
+
+    @property
+    def is_slice(self) -> bool:
+        return len(self.rows) == 1
+
+    def around(self, value: Array, weight: Array) -> Array:
+        """The weighted mean of a value over each cell and its neighbours; 0 where they have no weight."""
+        return (value * weight)[self.neighbours].sum(axis=1) / (weight[self.neighbours].sum(axis=1) + 1e-9)
+
+    def rows_of(self, labels: Array) -> Array:
+        """The row of each label; -1 where there is no such cell."""
+        return np.where(np.isin(labels, self.moments.label), np.searchsorted(self.moments.label, labels), -1)
+
+    def row_at(self, points: Array) -> Array:
+        """The row of the cell at each point; -1 outside the tissue or the field."""
+        index = np.rint(points / self.voxel).astype(np.intp)
+        inside = ((index >= 0) & (index < self.rows.shape)).all(axis=-1)
+        found = np.full(inside.shape, -1)
+        found[inside] += self.rows[*index[inside].T]
+        return found
+
+
+def describe(frame: LabelFrame) -> CellGraph:
+    cells = moments(frame.labels, frame.voxel)
+    shape = np.array(frame.labels.shape)
+    count = max(min(_NEIGHBOURS, len(cells.label)), 1)
+    distance, neighbours = KDTree(cells.centre).query(cells.centre, range(1, count + 1))
+    spacing = float(np.median(distance[:, 3])) if count > 3 else 1.0
+    cut = (((cells.start == 0) | (cells.stop == shape)) & (shape > 1)).any(axis=1)
+    rows = consecutive(frame.labels)[0].astype(np.min_scalar_type(len(cells.label)))
+    return CellGraph(cells, neighbours, spacing, cut, rows, frame.voxel)

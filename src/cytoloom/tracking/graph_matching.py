@@ -1,0 +1,53 @@
+"""Link walled cells by growing matches outward through the cell graph (Mkrtchyan 2017, 2.3)."""
+
+import numpy as np
+
+from cytoloom.frames import Array
+from cytoloom.registration.cell_graph import CellGraph, describe
+from cytoloom.registration.landmarks import align
+from cytoloom.registration.settings import RegisterSettings
+from cytoloom.registration.spreading import match, spread
+from cytoloom.registration.transform import Transform
+from cytoloom.tracking.graph_families import families
+from cytoloom.tracking.links import Links
+from cytoloom.tracking.settings import TrackSettings
+
+__all__ = ["describe", "link"]
+
+# Cells are linked only where their neighbours fit the map at least this well on average.
+_LEAST_SUPPORT = 0.08
+_NOTABLE_SHARE = 0.15
+
+
+def link(
+    before: CellGraph, after: CellGraph, transform: Transform | None, fixed: Array, settings: TrackSettings
+) -> Links:
+    """Without a transform, the pair is registered here. `fixed` holds (label before, label after) rows."""
+    transform = transform or align(before, after, RegisterSettings(), fixed[:, ::-1])
+    if transform.failed:
+        return Links(fixed, flags=[f"they are left unlinked: {transform.failure}."])
+    known = np.stack([before.rows_of(fixed[:, 0]), after.rows_of(fixed[:, 1])], axis=1)
+    matches = match(before, after, transform, known)
+    if not len(transform.knots):
+        # A stiff map is right only in places. Its best matches are the seeds.
+        matches = spread(before, after, transform, matches.target, matches.weight, True, known)
+    if not matches.beyond_chance and not len(fixed):
+        return Links(
+            fixed,
+            flags=[
+                "their cells do not line up, so they are left unlinked. Try register.method=landmarks, or a parents table."
+            ],
+        )
+
+    pairs = families(before, after, matches, known)
+    trusted = (matches.support > _LEAST_SUPPORT) & matches.beyond_chance
+    trusted[before.neighbours[known[:, 0]]] = True
+    kept = pairs[trusted[pairs[:, 0]]]
+    flags = []
+    if len(pairs) - len(kept) > _NOTABLE_SHARE * len(pairs):
+        flags.append(
+            f"{len(pairs) - len(kept)} cells lie where the frames do not line up, and are left unlinked. Name a few of their parents in a parents table."
+        )
+    return Links(
+        np.stack([before.moments.label[kept[:, 0]], after.moments.label[kept[:, 1]]], axis=1), flags=flags
+    )
