@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from cytoloom.io import sources
+from cytoloom.io.weights import shipped_weights
 from cytoloom.locations import PACKAGE, bundled
 from cytoloom.pipeline import jobs
 
@@ -58,8 +59,8 @@ def test_a_replaced_input_is_noticed_though_its_size_is_the_same_and_its_date_ol
 
 def test_new_weights_under_the_old_name_are_noticed(bench, stack):
     weights = bench.folder / "mine.safetensors"
-    for content in (b"first", b"other"):
-        weights.write_bytes(content)
+    for last_byte in (b"1", b"2"):
+        weights.write_bytes(shipped_weights().read_bytes()[:-1] + last_byte)
         assert bench.run(stack, **{"segment.weights": "mine.safetensors"}) == {"a/segment", *FROM_REFINE}
 
 
@@ -88,13 +89,13 @@ def test_the_code_hash_follows_modules_that_are_loaded_by_name_or_indirectly(scr
 
 def test_a_new_sample_runs_alone(bench, stack):
     ran = bench.run(stack, bench.stack("b.ome.tif", seed=1))
-    assert {name for name in ran if not name.startswith("b/")} <= {"a/preview", "all/combine", "all/report"}
+    assert {name for name in ran if not name.startswith("b/")} == {"all/combine", "all/report"}
     assert "b/segment" in ran
 
 
 def test_removing_a_sample_renews_the_tables_and_keeps_its_folder(bench, stack):
     bench.run(stack, bench.stack("b.ome.tif", seed=1))
-    assert {"all/combine", "all/report"} <= bench.run(stack) <= {"a/preview", "all/combine", "all/report"}
+    assert bench.run(stack) == {"all/combine", "all/report"}
     assert (bench.out / "samples/b/labels/t0000.ome.tif").exists()
 
 

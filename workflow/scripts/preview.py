@@ -27,7 +27,7 @@ results = SampleResults(
     flags=flags,
     corrected=[frame.number for frame in job.frames if frame.corrected],
 )
-part, figures = preview(results, len(job.plan.samples), job.settings("report"))
+part, figures = preview(results, job.settings("report"))
 write_preview(job.output("preview"), part)
 write_figures(job.output("figures"), figures)
 job.finish()

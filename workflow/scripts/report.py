@@ -2,6 +2,7 @@ from harness import job
 
 from cytoloom.io.reports import read_preview, write_figures
 from cytoloom.io.tables import read_table
+from cytoloom.pipeline.config import UNITS
 from cytoloom.reporting.results import RunRecord
 from cytoloom.reporting.step import report
 
@@ -17,9 +18,10 @@ run = RunRecord(
     config.model_dump(mode="json", include={"kind", "start", *config.steps}),
     job.earlier_versions(),
     job.plan.failures,
+    UNITS,
 )
 page, figures = report(
-    [read_preview(job.input("preview", sample=sample)) for sample in samples],
+    (read_preview(job.input("preview", sample=sample)) for sample in samples),
     frames,
     run,
     read_table(comparison) if comparison.exists() else None,

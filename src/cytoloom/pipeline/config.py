@@ -130,3 +130,11 @@ SECTIONS: dict[str, type[Section]] = {
     for name, field in Config.model_fields.items()
     if isinstance(field.default, Section)
 }
+# Every setting by its `--set` key, such as "voxel" or "deconvolve.iterations".
+FIELDS = {name: field for name, field in Config.model_fields.items() if name not in SECTIONS} | {
+    f"{step}.{name}": field for step, model in SECTIONS.items() for name, field in model.model_fields.items()
+}
+UNITS = {
+    key: str(field.json_schema_extra["unit"]) if isinstance(field.json_schema_extra, dict) else ""
+    for key, field in FIELDS.items()
+}

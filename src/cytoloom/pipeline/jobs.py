@@ -125,7 +125,6 @@ class Schedule:
             "samples": [_facts(one, stage.sample) for one in ([sample] if sample else self.plan.samples)],
             "frames": [(frame.number, _facts(frame, stage.frame)) for frame in frames],
             "before": [job.fingerprint for job in before],
-            "share": len(self.samples) if stage.name == "preview" else None,
             "failures": self.plan.failures if stage.name == "report" else None,
         }
         fingerprint = hashlib.sha256(json.dumps(facts, default=self._content).encode()).hexdigest()

@@ -11,14 +11,9 @@ from pydantic_core import ErrorDetails
 
 from cytoloom.errors import InputError
 from cytoloom.io.config_file import parse_value, read_config
-from cytoloom.pipeline.config import SAMPLE_DEFAULTS, SECTIONS, Config
+from cytoloom.pipeline.config import FIELDS, SAMPLE_DEFAULTS, SECTIONS, Config
 from cytoloom.pipeline.kinds import KIND_DEFAULTS
 from cytoloom.section import Section
-
-# Every setting by its `--set` key, such as "voxel" or "deconvolve.iterations".
-FIELDS = {name: field for name, field in Config.model_fields.items() if name not in SECTIONS} | {
-    f"{step}.{name}": field for step, model in SECTIONS.items() for name, field in model.model_fields.items()
-}
 
 
 def load_config(file: Path | None, overrides: dict[str, Any]) -> Config:

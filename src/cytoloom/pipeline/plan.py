@@ -25,7 +25,7 @@ class Plan(BaseModel, frozen=True):
     # A hash of each stage's code.
     code: dict[str, str]
     version: str
-    # The checksum of each file of weights that the U-Net may use.
+    # The name and the checksum of the U-Net's weights, if it runs.
     weights: dict[str, str]
 
 

@@ -12,6 +12,7 @@ from cytoloom.io.row import SampleRow
 from cytoloom.io.samples import Sample
 from cytoloom.io.sheet import read_sheet
 from cytoloom.io.sources import code_hash
+from cytoloom.io.weights import check_weights, shipped_weights
 from cytoloom.locations import bundled
 from cytoloom.pipeline.config import SAMPLE_DEFAULTS, SECTIONS, Config
 from cytoloom.pipeline.plan import PLAN_FILE, Plan, paths_in
@@ -29,6 +30,7 @@ def make_plan(config: Config, folder: ResultsFolder, *, dry: bool = False) -> Pl
 
         simulate_example(config.example)
     settings_files = _files_in_settings(config)
+    weights = _weights(config)
     rows = _rows(config)
     checked = plan_samples(
         rows,
@@ -51,7 +53,7 @@ def make_plan(config: Config, folder: ResultsFolder, *, dry: bool = False) -> Pl
             lambda path, size: not dry and (size <= _QUICK_TO_READ_BYTES or path not in in_pieces),
         ),
         version=version("cytoloom"),
-        weights={path.name: sha256(path) for path in _weights(config)},
+        weights=weights,
         code={
             name: code_hash(
                 bundled("workflow") / "scripts" / f"{name}.py",
@@ -86,11 +88,12 @@ def _files_in_settings(config: Config) -> list[Path]:
     return files
 
 
-def _weights(config: Config) -> list[Path]:
+def _weights(config: Config) -> dict[str, str]:
     if "segment" not in config.steps or config.segment.method != "unet":
-        return []
-    own = list(paths_in(config.segment.model_dump()))
-    return own or sorted((bundled("resources") / "weights").glob("*.safetensors"))
+        return {}
+    path = config.segment.weights or shipped_weights()
+    check_weights(path)
+    return {"file": path.name, "sha256": sha256(path)}
 
 
 def _refuse_inputs_among_results(files: set[Path], samples: list[Sample], folder: ResultsFolder) -> None:

@@ -11,9 +11,8 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from cytoloom.pipeline.config import CONFIG_FORMAT, SAMPLE_DEFAULTS, SECTIONS, Config
+from cytoloom.pipeline.config import CONFIG_FORMAT, FIELDS, SAMPLE_DEFAULTS, SECTIONS, UNITS, Config
 from cytoloom.pipeline.kinds import KIND_DEFAULTS
-from cytoloom.pipeline.layers import FIELDS
 
 _INTRODUCTION = """\
 # Settings
@@ -37,7 +36,7 @@ def reference() -> str:
     pages = [_INTRODUCTION]
     for section, model in {"": Config, **SECTIONS}.items():
         rows = [
-            f"| `{key}` | {_values(field)} | {_defaults(key)} | {_meaning(field)} |"
+            f"| `{key}` | {_values(field)} | {_defaults(key)} | {_meaning(key)} |"
             for key, field in _fields(section).items()
         ]
         summary = (model.__doc__ or "").split("\n\n")[0]
@@ -61,7 +60,7 @@ def template(kind: str) -> str:
     for section in ("", *SECTIONS):
         indent = "  " if section else ""
         lines += ["", f"{section}:"] if section else []
-        for key, field in _fields(section).items():
+        for key in _fields(section):
             if section or key in (
                 *SAMPLE_DEFAULTS,
                 "start",
@@ -72,7 +71,7 @@ def template(kind: str) -> str:
             ):
                 lines += [] if section else [""]
                 lines += textwrap.wrap(
-                    _meaning(field), 100, initial_indent=f"{indent}## ", subsequent_indent=f"{indent}## "
+                    _meaning(key), 100, initial_indent=f"{indent}## ", subsequent_indent=f"{indent}## "
                 )
                 lines.append(f"{indent}#{key.rpartition('.')[2]}: {_default(key, kind)}".rstrip())
     return "\n".join(lines) + "\n"
@@ -82,9 +81,8 @@ def _fields(section: str) -> dict[str, FieldInfo]:
     return {key: field for key, field in FIELDS.items() if key.rpartition(".")[0] == section}
 
 
-def _meaning(field: FieldInfo) -> str:
-    unit = field.json_schema_extra.get("unit") if isinstance(field.json_schema_extra, dict) else ""
-    return f"{field.description} In {unit}." if unit else str(field.description)
+def _meaning(key: str) -> str:
+    return f"{FIELDS[key].description} In {UNITS[key]}." if UNITS[key] else str(FIELDS[key].description)
 
 
 def _default(key: str, kind: str) -> str:

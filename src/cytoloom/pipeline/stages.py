@@ -58,7 +58,7 @@ def stages_of(config: Config) -> dict[str, Stage]:
             "batch",
             ("prepare", *seen_by_segment),
             settings=("segment",),
-            resources="weights",
+            resources="weights" if config.segment.method == "unet" and not config.segment.weights else None,
             cached=True,
         ),
         Stage(
