@@ -3,12 +3,18 @@
 from pathlib import Path
 from typing import Literal
 
+from cytoloom.microscope import Skew
 from cytoloom.section import Section, setting
 
 
 class PrepareSettings(Section):
     """Correct for the camera, subtract the background, deskew, and align the channels."""
 
+    axes: str | None = setting(
+        None,
+        "The order of a TIFF's stored axes, such as TZYX, where the file's own names are missing or wrong.",
+        pattern="^(?:T?C?Z?|T?ZC|CT?Z?|CZT|ZT?C?|ZCT)YXC?$",
+    )
     background: float | None = setting(
         None, "The level to subtract from every channel. Estimated in each frame if empty.", "counts"
     )
@@ -35,3 +41,11 @@ class PrepareSettings(Section):
     channel_shifts: tuple[tuple[float, float, float], ...] | None = setting(
         None, "The z, y, x shift of each chosen channel after the first. Estimated if empty.", "um"
     )
+
+    def skew(self, stated: Skew | None = None) -> Skew | None:
+        """The geometry to deskew with: these settings, laid over what the file states."""
+        angle = self.skew_angle or (stated and stated.angle)
+        if self.deskew is False or not angle:
+            return None
+        stated = stated or Skew(angle)
+        return Skew(angle, self.skew_axis or stated.axis, self.skew_direction or stated.direction)

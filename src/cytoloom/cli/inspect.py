@@ -1,0 +1,60 @@
+"""Show how a file or folder is read: its axes, scenes, channels, voxel size and frame times."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from cytoloom.cli.terminal import say
+
+# Opening more files than this would take over a second.
+_MOST_OPENED = 24
+_LISTED_SCENES = 12
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, help="an image, or a folder with one file a time point")
+    parser.add_argument("--json", action="store_true", help="print JSON; what the file does not say is null")
+    parser.add_argument("--scene", type=int, default=0, metavar="N", help="the scene to describe, from 0")
+    parser.add_argument(
+        "--axes", type=str.upper, help="a TIFF's stored axes, such as TZYX, as in prepare.axes"
+    )
+
+
+def run(arguments: Namespace) -> None:
+    from cytoloom.io.summary import summarise
+
+    summary = summarise(arguments.file, arguments.scene, arguments.axes, _MOST_OPENED)
+    if arguments.json:
+        print(json.dumps(summary))
+        return
+    for title, text in _lines(summary):
+        say(f"{title:<12}{text}")
+
+
+def _lines(summary: dict[str, Any]) -> list[tuple[str, str]]:
+    frames, channels, *space = summary["shape"]
+    sizes = " x ".join("unknown" if size is None else f"{size:g}" for size in summary["voxel_um"])
+    advice = ": give it with --voxel Z Y X" if None in summary["voxel_um"] else ""
+    interval, skew = summary["interval_min"], summary["skew"]
+    spacing = f", {interval:.4g} min apart" if interval else ", times unknown: give them with --interval"
+    names = ", ".join(f"{number} ({name})" for number, name in enumerate(summary["channels"]))
+    lines = [
+        ("File", summary["path"]),
+        ("Scenes", str(summary["scenes"])),
+        ("Frames", f"{frames}{spacing if frames > 1 else ''}"),
+        ("Channels", names + ("; they count from 0, where Fiji counts from 1" if channels > 1 else "")),
+        ("Stack", f"{' x '.join(map(str, space))} voxels (z, y, x) of {summary['dtype']}"),
+        ("Voxel", f"{sizes} um (z, y, x){advice}"),
+    ]
+    if optics := [f"{key.replace('_', ' ')} {value}" for key, value in summary["optics"].items() if value]:
+        lines.append(("Optics", ", ".join(optics)))
+    if skew:
+        lines.append(
+            ("Stage scan", f"{skew['angle']:g} degrees, along {skew['axis']}; z above is the stage's step")
+        )
+    for number, scene in enumerate(summary["all_scenes"][:_LISTED_SCENES] if summary["scenes"] > 1 else ()):
+        lines.append(
+            (f"Scene {number}", f"{' x '.join(map(str, scene['shape']))} (T, C, Z, Y, X)  {scene['name']}")
+        )
+    return lines + [("Note", flag) for flag in summary["flags"]]
