@@ -1,6 +1,6 @@
 """Simulated stacks: rods, stained, blurred and counted by a camera (after Wang 2021, 3.2.1)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
@@ -16,9 +16,9 @@ from cytoloom.simulation.staining import Clutter, Stain, add_clutter, smooth_noi
 class Imaging:
     """Everything between the cells and the file."""
 
-    stain: Stain = Stain()
-    clutter: Clutter = Clutter()
-    optics: PsfShape | Array = PsfShape()  # or a PSF on the image's grid
+    stain: Stain = field(default_factory=Stain)
+    clutter: Clutter = field(default_factory=Clutter)
+    optics: PsfShape | Array = field(default_factory=PsfShape)  # or a PSF on the image's grid
     sbr: float = 2.2  # mean in cells over the background
     background: float = 200.0  # photons
     read_noise: float = 3.0
@@ -50,15 +50,15 @@ def expected_photons(
     size = np.array(voxel)
     before = np.ceil(margin / size - 1e-6).astype(int)
     padded = tuple(next_fast_len(int(n), real=True) for n in shape + 2 * before)
-    field = tuple(slice(start, start + n) for start, n in zip(before, shape, strict=True))
+    view = tuple(slice(start, start + n) for start, n in zip(before, shape, strict=True))
     rods = rods.moved(before * size)
     light, rows = stain_cells(rods, padded, voxel, imaging.stain, rng)
     floor = (
         float((rods.axis[..., 0].min(axis=1) - rods.radius).min()) if len(rods.label) else before[0] * size[0]
     )
     light = add_clutter(light, voxel, floor, imaging.clutter, rng)
-    signal = blur(light, transfer_function(imaging.psf(voxel), padded))[field].clamp(min=0)
-    rows = rows[field]
+    signal = blur(light, transfer_function(imaging.psf(voxel), padded))[view].clamp(min=0)
+    rows = rows[view]
 
     height = (torch.arange(shape[0]) - shape[0] / 2) * voxel[0]
     signal = signal * torch.exp(-imaging.fading * height)[:, None, None]

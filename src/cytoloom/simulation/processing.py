@@ -1,4 +1,4 @@
-"""What other software does to a stack before it reaches us: deconvolving, clipping, padding, saving in 8 bits."""
+"""What other software does to a stack before it reaches us: deconvolving, padding, saving in 8 bits."""
 
 import numpy as np
 import torch
@@ -10,7 +10,7 @@ from cytoloom.simulation.optics import blur, transfer_function
 
 
 def deconvolved_elsewhere(image: Tensor, psf: Array, iterations: int) -> Tensor:
-    """Textbook Richardson-Lucy, with its grain. It is apart from our own, so that tuning that spares the model."""
+    """Textbook Richardson-Lucy. Not our own, so that the training data does not change when ours does."""
     margin = 4
     padded = functional.pad(image.clamp(min=0)[None], (margin,) * 6, mode="reflect")[0]
     transfer = transfer_function(psf, padded.shape)

@@ -1,4 +1,4 @@
-"""Cells that have settled rather than grown in place: long rods that cross, and rafts that lie side by side."""
+"""Cells that have settled rather than grown in place: long rods that cross, and rafts."""
 
 import numpy as np
 

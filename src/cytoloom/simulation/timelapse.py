@@ -1,7 +1,7 @@
 """A simulated experiment: one colony, filmed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -23,8 +23,8 @@ class Experiment:
     interval_min: float = 5.0
     drift: float = 0.1  # um a frame, along y and x
     packing: float = 0.9  # a cell's width over the room that it takes
-    strain: Strain = Strain()
-    imaging: Imaging = Imaging()
+    strain: Strain = field(default_factory=Strain)
+    imaging: Imaging = field(default_factory=Imaging)
     seed: int = 0
 
 

@@ -63,7 +63,7 @@ def make_cases(scenes: Iterable[Scene], predictor: Predictor) -> list[Case]:
 
 
 def train_judges(model: Model, cases: list[Case], steps: int, trained: bool) -> None:
-    """Learn from the pairs met while joining: first by the truth, then by the judge's own, fallible, choices."""
+    """Learn from the pairs met while joining: first by the truth, then by the judge's own choices."""
     pairs: Examples = []
     if not trained:
         for case in cases[::4]:

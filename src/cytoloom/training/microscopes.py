@@ -24,7 +24,7 @@ def random_imaging(rng: np.random.Generator, zoom: float, untidy: bool) -> Imagi
         # A second strain with another stain, or cells that have taken up the dye.
         other_membrane=rng.choice([0, rng.uniform(0.4, 0.9)]),
         other_share=rng.uniform(0.2, 0.7) if membrane and rng.random() < (0.4 if untidy else 0.12) else 0,
-        membrane_depth=rng.uniform(-0.005, 0.055),
+        membrane_depth=rng.uniform(-0.01, 0.04),
         between_cells=rng.uniform(0.1, 0.6) if untidy else max(rng.uniform(-0.04, 0.35), 0),
         along_cell=sometimes(0.8, 0.04, 0.3),
         mottle=sometimes(0.7, 0.06, 0.35),

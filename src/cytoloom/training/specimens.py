@@ -1,4 +1,4 @@
-"""Random arrangements of cells for training, in the model's units, where most cells are 0.7 to 1.05 um wide."""
+"""Random arrangements of cells for training, scaled so that most cells are 0.7 to 1.05 um wide."""
 
 from functools import cache
 

@@ -1,5 +1,6 @@
 """The way from an image's own voxels to the grid that the network works on, and back."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,10 +40,10 @@ class Grid:
             n if abs(size / step - 1) < 0.07 else max(round(n * size / step), 1)
             for n, size in zip(shape, voxel, strict=True)
         )
-        if np.prod(scaled, dtype=float) > MOST_VOXELS:
+        if math.prod(scaled) > MOST_VOXELS:
             raise InputError(
-                f"The stack covers {np.prod(scaled, dtype=float):.2g} voxels of {step:.2g} um, and the U-Net takes "
-                f"at most {MOST_VOXELS:.0g}. Check the voxel size, or run it in parts with --crop."
+                f"The stack covers {math.prod(scaled):,} voxels of {step:.2g} um, and the U-Net takes at "
+                f"most {MOST_VOXELS:,}. Check the voxel size, or run it in parts with --crop."
             )
         return cls(shape, scaled, step)
 

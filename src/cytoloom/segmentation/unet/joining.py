@@ -82,7 +82,7 @@ def _best_choices(pieces: Pieces, odds: Array, needed: float) -> Array:
 
 
 def _merged(pieces: Pieces, chosen: Array) -> tuple[Pieces, Array, Array]:
-    """The pieces with the chosen contacts closed, each old piece's new row, and an old row for each contact."""
+    """Close the chosen contacts. Also gives each old piece's new row, and an old row for each contact."""
     links = sparse.coo_array((np.ones(chosen.sum()), pieces.pairs[chosen].T), (len(pieces.peak),) * 2)
     count, into = sparse.csgraph.connected_components(links, directed=False)
     pairs = np.sort(into[pieces.pairs].astype(np.int64), axis=1)

@@ -13,7 +13,7 @@ _SMALLEST_INTERIOR = 15
 
 
 def three_classes(prediction: Prediction) -> Array:
-    """She trains a network for these classes. Here they are read off the mask and the nearness to the axis."""
+    """She trains a network for these classes. Here they are read off the mask and the core."""
     inside = prediction.fine[..., network.MASK] > 0
     return inside.astype(np.uint8) + (inside & (prediction.fine[..., network.CORE] > 0))
 
