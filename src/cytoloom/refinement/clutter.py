@@ -26,3 +26,9 @@ def noise(labels: Array, cells: Moments, image: Array, rows: Array, max_variatio
             small[row] or mean < 3 * spread / np.sqrt(len(values))
         )
     return noisy
+
+
+def least_volume(radius: float, shape: tuple[int, ...], voxel: Voxel) -> float:
+    """A tenth of a sphere as wide as the usual cell, which spares a coccus half as wide. One slice holds a disc."""
+    thickness = voxel[shape.index(1)] if 1 in shape else 4 / 3 * radius
+    return float(np.pi * radius**2 * thickness / 10)

@@ -12,6 +12,8 @@ from cytoloom.refinement.tubes import Tube, fit_tube
 # In radii. Farther surface says nothing about the junction, and a long cell may bend any way there.
 _WINDOW = 9
 _WIDEST_GAP = 1.2
+# Bumps on a rough cell are broad, so a second tube gains more from them than it would from noise.
+_CHANCE_GAIN = 600
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,12 @@ def junction(first: Array, second: Array, norm: Norm) -> Junction | None:
     return Junction((kept[0], kept[1]), (facing[0], facing[1]), float(gap))
 
 
-def evidence_of_two(sides: list[Array], norm: Norm, one: Tube | None = None) -> float:
-    """How much better two tubes fit than one, in units of the misfit that roughness gives a patch a radius wide."""
-    one = one or fit_tube(np.concatenate(sides))
-    two = [fit_tube(side) for side in sides if len(side)]
-    cost = sum(tube.cost for tube in two)
-    return (one.cost - cost) / _unit(cost / one.area, one, norm)
+def evidence_of_two(sides: list[Array], norm: Norm) -> float:
+    """How much better two tubes fit than one. Above 1, it is more than a rough surface gives by chance."""
+    one = fit_tube(np.concatenate(sides))
+    cost = sum(fit_tube(side).cost for side in sides)
+    chance = _CHANCE_GAIN * norm.roughness / norm.radius
+    return (one.cost - cost) / _unit(cost / one.area, one, norm) / chance
 
 
 def evidence_of_one(meeting: Junction, norm: Norm) -> float:

@@ -37,10 +37,12 @@ def symmetric(pairs: Array, weight: Array, nodes: int) -> csr_array:
     return csr_array((np.tile(weight, 2), (pairs.T.ravel(), pairs.T[::-1].ravel())), shape=(nodes, nodes))
 
 
-def members(group: Array) -> list[Array]:
-    """The indices in each of the groups 0, 1, ..."""
+def members(group: Array, groups: int = 0) -> list[Array]:
+    """The indices in each of the groups 0, 1, ..., of which there are at least `groups`."""
     return (
-        np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1]) if len(group) else []
+        np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group, minlength=groups))[:-1])
+        if len(group)
+        else []
     )
 
 

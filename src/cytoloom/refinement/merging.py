@@ -13,7 +13,7 @@ from cytoloom.refinement.survey import Norm
 # In cell radii. Wang's sigma_D of 5 voxels is 1.25 radii.
 _SIGMA_D = 1.25
 _CAP_REACH = 3.0
-_CONVINCING = 8
+_CONVINCING = 5
 
 
 def merge(caps: Array, suspect: Array, faces_of: Callable[[int], Array], norm: Norm) -> Array:

@@ -1,12 +1,13 @@
 """Masked collinear cuts (Wang 2021, 3.4), changing only what the objects' surfaces show to be wrong."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
 
 from cytoloom.frames import Array, Voxel
-from cytoloom.geometry.moments import Moments, moments
-from cytoloom.refinement.clutter import noise, specks
+from cytoloom.geometry.moments import moments
+from cytoloom.refinement.clutter import least_volume, noise, specks
 from cytoloom.refinement.graph_cuts import members
 from cytoloom.refinement.merging import merge
 from cytoloom.refinement.settings import RefineSettings
@@ -20,101 +21,109 @@ _SUSPECT_BLEMISH = 0.005
 def mend(
     labels: Array, voxel: Voxel, settings: RefineSettings, image: Array | None, confidence: Array | None
 ) -> tuple[Array, dict[str, float], list[str]]:
-    """Drop noise, split, merge, and drop the specks that are left. Untouched cells keep their labels."""
-    labels = labels.copy()
-    cells = moments(labels, voxel)
-    if len(cells.label) == 0:
-        return labels, {}, []
-    norm = survey(labels, cells, voxel, settings.cell_width)
-    trusted = (
-        cells.label[:0]
-        if confidence is None
-        else cells.label[confidence[cells.label] >= settings.trusted_confidence]
-    )
-    open_rows = np.flatnonzero(~np.isin(cells.label, trusted))
+    """Drop noise, merge and split, then drop the specks that are left. Untouched cells keep their labels."""
+    objects = _Objects(labels.copy(), voxel)
+    names = objects.cells.label
+    if len(names) == 0:
+        return objects.labels, {}, []
+    norm = survey(labels, objects.cells, voxel, settings.cell_width)
+    trusted = names[:0] if confidence is None else names[confidence[names] >= settings.trusted_confidence]
+    doubted = np.setdiff1d(names, trusted)
     if image is not None:
-        noisy = noise(labels, cells, image, open_rows, settings.max_variation)
-        _relabel(labels, cells, np.flatnonzero(noisy), 0)
-        open_rows = open_rows[~noisy[open_rows]]
+        noisy = noise(labels, objects.cells, image, objects.rows(doubted), settings.max_variation)
+        objects.relabel(names[noisy], 0)
+        doubted = np.setdiff1d(doubted, names[noisy])
 
-    shapes = {
-        label: _inspect(labels, cells, row, norm)
-        for row, label in zip(open_rows, cells.label[open_rows], strict=True)
-    }
-    if settings.mode != "merge":
-        large = cells.volume > (np.median(cells.volume) / 1.001 if settings.mode == "automatic" else 0)
-        suspects = [row for row in open_rows if shapes[cells.label[row]][1] and large[row]]
-        changed = _split_all(labels, cells, suspects, norm)
-        cells = moments(labels, voxel) if changed else cells
-        for label in changed:
-            shapes.pop(label, None)
-            if settings.mode == "sequential":
-                shapes[label] = _inspect(labels, cells, np.searchsorted(cells.label, label), norm)
-    if settings.mode != "split" and shapes and _merge_all(labels, cells, shapes, norm):
-        cells = moments(labels, voxel)
+    suspects = objects.inspect(doubted.tolist(), norm)
+    if settings.mode == "automatic":
+        large = set(names[objects.cells.volume >= np.median(objects.cells.volume)].tolist())
+        suspects = objects.merge(suspects - large, norm) | (suspects & large & objects.caps.keys())
+        objects.split(suspects & large, norm)
+    elif settings.mode == "sequential":
+        # Joining first keeps the wedge that a slanted cut leaves from being split further.
+        parts = objects.split(objects.merge(suspects, norm), norm)
+        objects.merge(objects.inspect(parts, norm), norm)
+    elif settings.mode == "split":
+        objects.split(suspects, norm)
+    else:
+        objects.merge(suspects, norm)
 
-    flat = min(labels.shape) == 1
-    sphere = (
-        np.pi * norm.radius**2 * voxel[np.argmin(labels.shape)] if flat else 4 / 3 * np.pi * norm.radius**3
-    )
-    min_volume = sphere / 10 if settings.min_volume is None else settings.min_volume
-    small = specks(cells, labels.shape, min_volume)
-    _relabel(
-        labels,
-        cells,
-        np.flatnonzero(small & (settings.min_volume is not None or ~np.isin(cells.label, trusted))),
-        0,
-    )
-    return labels, {"refine.cell_width": 2 * norm.radius, "refine.min_volume": float(min_volume)}, []
+    min_volume = settings.min_volume
+    if min_volume is None:
+        min_volume = least_volume(norm.radius, labels.shape, voxel)
+    small = objects.cells.label[specks(objects.cells, labels.shape, min_volume)]
+    objects.relabel(np.setdiff1d(small, trusted) if settings.min_volume is None else small, 0)
+    return objects.labels, {"refine.cell_width": 2 * norm.radius, "refine.min_volume": min_volume}, []
 
 
-def _faces(labels: Array, cells: Moments, row: int, norm: Norm) -> Array:
-    return surface(labels, cells.label[row], cells.start[row], cells.stop[row], norm.voxel)
+class _Objects:
+    """A label image being edited in place, with the cap centres of the objects that may be changed."""
 
+    def __init__(self, labels: Array, voxel: Voxel) -> None:
+        self.labels, self._voxel = labels, voxel
+        self.cells = moments(labels, voxel)
+        self.caps: dict[int, Array] = {}
+        self._unused = int(self.cells.label.max(initial=0)) + 1
 
-def _inspect(labels: Array, cells: Moments, row: int, norm: Norm) -> tuple[Array, bool]:
-    """An object's cap centres, and whether it is suspect: unlike any smooth tube with round ends."""
-    faces = _faces(labels, cells, row, norm)
-    if len(faces) == 0:
-        return cells.centre[[row, row]], False
-    tube = fit_tube(faces)
-    return tube.axis(2), norm.blemish(faces, tube) > _SUSPECT_BLEMISH
+    def rows(self, names: Array | list[int]) -> Array:
+        return np.searchsorted(self.cells.label, names)
 
+    def inspect(self, names: Iterable[int], norm: Norm) -> set[int]:
+        """Fit each object, and return the suspects: those unlike any smooth tube with round ends."""
+        suspects = set()
+        for name in names:
+            if len(faces := self._faces(name)):
+                tube = fit_tube(faces)
+                self.caps[name] = tube.axis(2)
+                if norm.blemish(faces, tube) > _SUSPECT_BLEMISH:
+                    suspects.add(name)
+        return suspects
 
-def _split_all(labels: Array, cells: Moments, rows: list[int], norm: Norm) -> list[int]:
-    """Split in place. The largest part keeps the label. Returns the labels of all the parts."""
-    changed, unused = [], int(cells.label.max()) + 1
-    for row in rows:
-        faces = _faces(labels, cells, row, norm)
-        box = cells.box(row, margin=1)
-        faces[:, :3] -= np.multiply([side.start for side in box], norm.voxel)
-        mask = labels[box] == cells.label[row]
-        part = split(mask, faces, norm)
-        sizes = np.bincount(part)
-        if (count := np.count_nonzero(sizes)) > 1:
-            names = np.zeros(len(sizes), labels.dtype)
-            names[np.argsort(-sizes, kind="stable")[:count]] = [
-                cells.label[row],
-                *range(unused, unused + count - 1),
-            ]
-            labels[box][mask] = names[part]
-            changed += names[sizes > 0].tolist()
-            unused += count - 1
-    return changed
+    def merge(self, suspects: set[int], norm: Norm) -> set[int]:
+        """Join suspects to their other pieces, under the largest one's label. Returns the suspects that remain."""
+        if not suspects:
+            return suspects
+        names = np.array(list(self.caps))
+        faces_of = lru_cache(256)(lambda index: self._faces(names[index]))
+        cell = merge(np.array(list(self.caps.values())), np.isin(names, list(suspects)), faces_of, norm)
+        joined = []
+        for pieces in (names[rows] for rows in members(cell) if len(rows) > 1):
+            joined.append(int(pieces[self.cells.volume[self.rows(pieces)].argmax()]))
+            self.relabel(pieces, joined[-1])
+            for piece in pieces.tolist():
+                del self.caps[piece]
+        if not joined:
+            return suspects
+        self.cells = moments(self.labels, self._voxel)
+        remaining = suspects & self.caps.keys()
+        return remaining | self.inspect(joined, norm)
 
+    def split(self, suspects: set[int], norm: Norm) -> list[int]:
+        """The largest part keeps the label. Returns the labels of all the parts of the objects that were split."""
+        parts = []
+        for name in sorted(suspects):
+            box = self.cells.box(self.rows([name])[0], margin=1)
+            faces = self._faces(name)
+            faces[:, :3] -= np.multiply([side.start for side in box], self._voxel)
+            mask = self.labels[box] == name
+            part = split(mask, faces, norm)
+            sizes = np.bincount(part)
+            if extra := np.count_nonzero(sizes) - 1:
+                names = np.zeros(len(sizes), self.labels.dtype)
+                largest_first = np.argsort(-sizes, kind="stable")[: extra + 1]
+                names[largest_first] = [name, *range(self._unused, self._unused + extra)]
+                self.labels[box][mask] = names[part]
+                parts += names[largest_first].tolist()
+                self._unused += extra
+        if parts:
+            self.cells = moments(self.labels, self._voxel)
+        return parts
 
-def _merge_all(labels: Array, cells: Moments, shapes: dict[int, tuple[Array, bool]], norm: Norm) -> bool:
-    """Merge in place, under the label of the largest piece. Returns whether anything changed."""
-    rows = np.searchsorted(cells.label, list(shapes))
-    caps, suspect = map(np.array, zip(*shapes.values(), strict=True))
-    faces_of = lru_cache(256)(lambda index: _faces(labels, cells, rows[index], norm))
-    groups = [rows[group] for group in members(merge(caps, suspect, faces_of, norm)) if len(group) > 1]
-    for group in groups:
-        _relabel(labels, cells, group, cells.label[group[cells.volume[group].argmax()]])
-    return bool(groups)
+    def relabel(self, names: Array, label: int) -> None:
+        for row, name in zip(self.rows(names), names, strict=True):
+            view = self.labels[self.cells.box(row)]
+            view[view == name] = label
 
-
-def _relabel(labels: Array, cells: Moments, rows: Array, label: int) -> None:
-    for row in rows:
-        view = labels[cells.box(row)]
-        view[view == cells.label[row]] = label
+    def _faces(self, name: int) -> Array:
+        row = np.searchsorted(self.cells.label, name)
+        return surface(self.labels, name, self.cells.start[row], self.cells.stop[row], self._voxel)

@@ -13,13 +13,13 @@ class RefineSettings(Section):
     )
     mode: Literal["sequential", "automatic", "split", "merge"] = setting(
         "sequential",
-        "sequential splits and then merges; automatic sends each object to one of the two by its shape; "
+        "sequential merges, splits and merges again; automatic splits the large suspects and merges the small; "
         "split and merge do only that.",
     )
     cell_width: float | None = setting(None, "Width of a typical cell. Measured if not set.", "um", gt=0)
     min_volume: float | None = setting(
         None,
-        "Smaller objects are dropped. If not set, a quarter of a sphere as wide as the thin cells.",
+        "Smaller objects are dropped. If not set, a tenth of a sphere as wide as a typical cell.",
         "um3",
         ge=0,
     )

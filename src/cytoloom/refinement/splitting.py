@@ -3,6 +3,7 @@
 import heapq
 
 import numpy as np
+from scipy import ndimage
 from scipy.spatial import KDTree
 
 from cytoloom.frames import Array
@@ -18,7 +19,6 @@ _SIGMA_D = 0.5
 _NODE_SPACING = 0.5
 _LONGEST_EDGE = 1.3
 _NECK = 0.85
-_CONVINCING = 14
 
 
 def split(mask: Array, faces: Array, norm: Norm) -> Array:
@@ -26,8 +26,11 @@ def split(mask: Array, faces: Array, norm: Norm) -> Array:
     nodes, piece = _collinear_pieces(mask, norm)
     if len(nodes) == 0:
         return np.zeros(np.count_nonzero(mask), np.int32)
-    cell = _rejoin(nodes, piece, faces, norm)
-    nodes, cell = _part_fused(nodes, cell, faces, norm)
+    nearest = _nearest_nodes(nodes, faces, mask, norm)
+    cell = _rejoin(nodes, piece, faces, piece[nearest], norm)
+    sides = [faces[rows] for rows in members(cell[nearest], cell.max() + 1)]
+    axes = _part_fused([nodes[rows] for rows in members(cell)], sides, norm)
+    nodes, cell = np.concatenate(axes), np.repeat(np.arange(len(axes)), [len(axis) for axis in axes])
     if cell.max() == 0:
         return np.zeros(np.count_nonzero(mask), np.int32)
     tree = KDTree(nodes)
@@ -71,13 +74,27 @@ def _collinear_pieces(mask: Array, norm: Norm) -> tuple[Array, Array]:
     return nodes, recursive_cuts(symmetric(pairs, weight + 1e-6, len(nodes)), is_straight)
 
 
-def _rejoin(nodes: Array, piece: Array, faces: Array, norm: Norm) -> Array:
+def _nearest_nodes(nodes: Array, faces: Array, mask: Array, norm: Norm) -> Array:
+    """The node of each face. If the object is in several parts, one in the face's own part is preferred."""
+    tree = KDTree(nodes)
+    nearest = tree.query(faces[:, :3])[1]
+    parts, count = ndimage.label(mask)
+    if count > 1:
+        node_part = parts[tuple(np.rint(nodes / norm.voxel).astype(int).T)]
+        place = faces[:, :3] / np.float32(norm.voxel)
+        part = np.maximum(*(parts[tuple(np.rint(place + side).astype(np.int32).T)] for side in (-0.25, 0.25)))
+        stray = np.flatnonzero(part != node_part[nearest])
+        near = tree.query(faces[stray, :3], list(range(1, min(len(nodes), 8) + 1)))[1]
+        nearest[stray] = near[np.arange(len(stray)), (node_part[near] == part[stray, None]).argmax(axis=1)]
+    return nearest
+
+
+def _rejoin(nodes: Array, piece: Array, faces: Array, owner: Array, norm: Norm) -> Array:
     """Undo, least convincing first, each cut that the surface does not bear out."""
     if piece.max() == 0:
         return piece
     tree = KDTree(nodes)
-    owner = piece[tree.query(faces[:, :3])[1]]
-    sides = dict(enumerate(faces[rows] for rows in members(owner)))
+    sides = dict(enumerate(faces[rows] for rows in members(owner, piece.max() + 1)))
     near = np.unique(
         np.sort(piece[tree.query_pairs(3.2 * norm.radius + max(norm.voxel), output_type="ndarray")]), axis=0
     )
@@ -87,19 +104,19 @@ def _rejoin(nodes: Array, piece: Array, faces: Array, norm: Norm) -> Array:
         neighbours[second].add(first)
 
     def judged(first: int, second: int) -> tuple[float, int, int]:
-        return _evidence(sides.get(first, faces[:0]), sides.get(second, faces[:0]), norm), first, second
+        return _evidence(sides[first], sides[second], norm), first, second
 
     queue = sorted(
         judged(first, second) for first in neighbours for second in neighbours[first] if first < second
     )
     joined = list(range(len(neighbours)))
-    while queue and queue[0][0] < _CONVINCING:
+    while queue and queue[0][0] < 1:
         _, first, second = heapq.heappop(queue)
         if first not in neighbours or second not in neighbours:
             continue
         name = joined[first] = joined[second] = len(joined)
         joined.append(name)
-        sides[name] = np.concatenate([sides.pop(old, faces[:0]) for old in (first, second)])
+        sides[name] = np.concatenate([sides.pop(first), sides.pop(second)])
         neighbours[name] = {
             other for other in neighbours.pop(first) | neighbours.pop(second) if other in neighbours
         }
@@ -120,33 +137,40 @@ def _evidence(first: Array, second: Array, norm: Norm) -> float:
         return np.inf
     # The parts of a solid object meet along a seam, which is true surface. The walls of a crack are not.
     sides = meeting.outer() if meeting.gap > 0.9 else list(meeting.sides)
+    # A dent that a neighbour fills is no neck.
+    sides = [side[side[:, 4] == 0] for side in sides]
     evidence = evidence_of_two(sides, norm) if all(map(len, sides)) else 0.0
-    if evidence > _CONVINCING and not all(_could_be_cell(side, norm) for side in meeting.sides):
-        return _CONVINCING * (1 - _CONVINCING / evidence / 2)
+    if evidence > 1 and not all(_could_be_cell(side, norm) for side in meeting.sides):
+        return 1 - 0.5 / evidence
     return evidence
 
 
 def _could_be_cell(faces: Array, norm: Norm) -> bool:
-    return bool(faces[:, 3].sum() > 6 * norm.radius**2)
+    """Has it most of the surface of a small cell, or else of a smooth sphere half as wide?"""
+    area = faces[:, 3].sum()
+    if area > 0.7 * norm.small_cell * norm.sphere_area(norm.radius):
+        return True
+    tube = fit_tube(faces)
+    smooth = tube.roughness < 1.3 * norm.roughness
+    return smooth and tube.radius > norm.radius / 2 and area > 0.75 * norm.sphere_area(tube.radius)
 
 
-def _part_fused(nodes: Array, cell: Array, faces: Array, norm: Norm) -> tuple[Array, Array]:
-    """Cells fused so closely that they share one medial axis: fit two tubes, starting from several cuts."""
-    owner = cell[KDTree(nodes).query(faces[:, :3])[1]]
-    axes = []
-    for rows, own in zip(members(cell), members(np.r_[owner, cell.max() + 1])[:-1], strict=True):
-        axes += _two_axes(faces[own], norm) or [nodes[rows]]
-    return np.concatenate(axes), np.repeat(np.arange(len(axes)), [len(axis) for axis in axes])
+def _part_fused(axes: list[Array], sides: list[Array], norm: Norm) -> list[Array]:
+    """Cells fused so closely that the medial axis misleads: try two tubes on a small clump, and on each part."""
+    if 2 < len(axes) < 6 and (pair := _two_axes(np.concatenate(sides), norm, 1.3)):
+        return pair
+    return [axis for own, side in zip(axes, sides, strict=True) for axis in _two_axes(side, norm, 2) or [own]]
 
 
-def _two_axes(faces: Array, norm: Norm) -> list[Array]:
-    if faces[:, 3].sum() < 20 * norm.radius**2:
+def _two_axes(faces: Array, norm: Norm, tolerance: float) -> list[Array]:
+    """The axes of two cells, at most `tolerance` times as rough as usual, that explain the surface; or none."""
+    if faces[:, 3].sum() < 1.4 * norm.sphere_area(norm.radius):
         return []
     one = fit_tube(faces)
-    if norm.blemish(faces, one) < 0.02:
+    if norm.blemish(faces, one) < 0.1:
         return []
     _, wide, long = ((faces[:, :3] - one.origin) @ one.basis).T
-    best, axes = float(_CONVINCING), []
+    best, axes = 1.0, []
     for side in (long > 0, wide > 0, wide * long > 0, long > long[one.residual.argmin()]):
         for _ in range(3):
             if min(side.sum(), (~side).sum()) < 10:
@@ -156,7 +180,7 @@ def _two_axes(faces: Array, norm: Norm) -> list[Array]:
             side = KDTree(np.concatenate(lines)).query(faces[:, :3])[1] < 12
         else:
             usual = all(
-                0.8 < tube.radius / norm.radius < 1.3 and tube.roughness < 2 * norm.roughness
+                0.8 < tube.radius / norm.radius < 1.3 and tube.roughness < tolerance * norm.roughness
                 for tube in tubes
             )
             if usual and (evidence := _evidence(faces[side], faces[~side], norm)) > best:

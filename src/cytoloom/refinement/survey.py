@@ -11,7 +11,7 @@ from cytoloom.refinement.tubes import Tube, fit_tube, surface
 
 _SAMPLE = 24
 _SAMPLE_REACH = 48  # Voxels from the middle of a sampled object, which may be a whole colony.
-_ROUGHEST = 0.2  # In radii. If the usual object is rougher, the usual object is a clump.
+_ROUGHEST = 0.2  # In radii. A rougher object is a clump.
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,16 @@ class Norm:
     radius: float
     roughness: float
     voxel: Voxel
+    small_cell: float  # The surface of a small cell here, in spheres of the usual radius.
+
+    def sphere_area(self, radius: float) -> float:
+        """The total of a sphere's faces, as `surface` counts them."""
+        return float(2 * np.pi * radius**2 * ((min(self.voxel) / np.array(self.voxel)) ** 2).sum())
 
     def blemish(self, faces: Array, tube: Tube) -> float:
         """How far a surface departs from its tube beyond the usual roughness. A flat end scores about 0.05."""
-        excess = np.maximum(abs(tube.residual) - 2 * self.roughness, 0)
+        step = np.cbrt(np.prod(self.voxel) * min(self.voxel) ** 2 / faces[:, 3])  # The step across each face.
+        excess = np.maximum(abs(tube.residual) - 2 * self.roughness - (step - min(self.voxel)) / 2, 0)
         return float(faces[:, 3] @ excess**2) / min(self.radius, tube.radius) ** 4
 
 
@@ -34,23 +40,33 @@ def survey(labels: Array, cells: Moments, voxel: Voxel, width: float | None) -> 
     rows, draws = np.unique(
         np.searchsorted(filled, (np.arange(_SAMPLE) + 0.5) / _SAMPLE * filled[-1]), return_counts=True
     )
-    radii, roughness = [], []
-    for row in rows:
-        middle = np.rint(cells.centre[row] / voxel).astype(np.int64)
-        start, stop = cells.start[row], cells.stop[row]
-        near = np.maximum(start, middle - _SAMPLE_REACH), np.minimum(stop, middle + _SAMPLE_REACH)
-        if (labels[tuple(map(slice, *near))] == cells.label[row]).any():
-            start, stop = near
-        depth = depth_map(
-            labels[tuple(map(slice, np.maximum(start - 1, 0), stop + 1))] == cells.label[row], voxel
-        )
-        radii.append(np.median(depth[tuple(ridge(depth, voxel, 0.6 * depth.max()).T)]))
-        faces = surface(labels, cells.label[row], start, stop, voxel)
-        roughness.append(fit_tube(faces).roughness if len(faces) else np.inf)
-    # The voxels of a ridge lie a little off the true axis.
-    radius = width / 2 if width else float(np.median(np.repeat(radii, draws)) + 0.4 * min(voxel))
-    smoothest = float(np.prod(voxel) ** (1 / 3) / 4)
-    usual = np.quantile(np.repeat(roughness, draws), 0.25, method="lower")
+    radii, roughness, area = np.repeat([_measure(labels, cells, row, voxel) for row in rows], draws, axis=0).T
+    radius = width / 2 if width else float(np.median(radii))
+    single = np.isfinite(roughness)
+    norm = Norm(radius, min(voxel) / 4, voxel, 1.0)
+    if not single.any():
+        return norm
+    usual = max(float(np.quantile(roughness[single], 0.4)), norm.roughness)
     return Norm(
-        radius, max(usual, smoothest) if usual < max(_ROUGHEST * radius, 2 * smoothest) else smoothest, voxel
+        radius, usual, voxel, float(np.clip(np.quantile(area[single], 0.1) / norm.sphere_area(radius), 1, 2))
     )
+
+
+def _measure(labels: Array, cells: Moments, row: int, voxel: Voxel) -> tuple[float, float, float]:
+    """An object's radius, roughness and area. A clump has the radius of its medial axis, and infinite roughness."""
+    middle = np.rint(cells.centre[row] / voxel).astype(np.int64)
+    start, stop = cells.start[row], cells.stop[row]
+    near = np.maximum(start, middle - _SAMPLE_REACH), np.minimum(stop, middle + _SAMPLE_REACH)
+    if (labels[tuple(map(slice, *near))] == cells.label[row]).any():
+        start, stop = near
+    faces = surface(labels, cells.label[row], start, stop, voxel)
+    if len(faces):
+        tube = fit_tube(faces)
+        if tube.roughness < max(_ROUGHEST * tube.radius, 0.4 * min(voxel)):
+            return tube.radius, tube.roughness, tube.area
+    depth = depth_map(
+        labels[tuple(map(slice, np.maximum(start - 1, 0), stop + 1))] == cells.label[row], voxel
+    )
+    # The voxels of a ridge lie a little off the true axis.
+    deep = np.quantile(depth[tuple(ridge(depth, voxel, 0.6 * depth.max()).T)], 0.75)
+    return float(deep + min(voxel) / 4), np.inf, np.inf

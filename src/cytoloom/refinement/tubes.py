@@ -7,7 +7,7 @@ import numpy as np
 
 from cytoloom.frames import Array, Voxel
 
-_STEPS = 6
+_MOST_STEPS = 16
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,19 @@ class Tube:
 
     def axis(self, count: int) -> Array:
         """Points from the centre of one cap to the centre of the other."""
-        along = np.linspace(self.shape[8], self.shape[9], count)
-        powers = along[:, None] ** np.arange(4)
-        return self.origin + np.c_[powers @ self.shape[:8].reshape(2, 4).T, along] @ self.basis.T
+        along = self.shape[8] + (self.shape[9] - self.shape[8]) * np.arange(count)[:, None] / (count - 1)
+        sideways = along ** np.arange(4) @ self.shape[:8].reshape(2, 4).T
+        return self.origin + sideways @ self.basis[:, :2].T + along * self.basis[:, 2]
 
 
 def surface(labels: Array, label: int, start: Array, stop: Array, voxel: Voxel) -> Array:
-    """A row (z, y, x, area) for each outer voxel face of the object in a box. The field's edge is no surface."""
-    return _faces(labels, label, start, stop, np.asarray(voxel, float))
+    """A row (z, y, x, area, pressed) for each outer voxel face of the object in a box.
+
+    `pressed` is 1 where another object lies against it. The field's edge is no surface.
+    A face across a coarse axis is placed less exactly, so its area is discounted by its variance.
+    """
+    size = np.asarray(voxel, float)
+    return _faces(labels, label, start, stop, size, size.prod() / size * (size.min() / size) ** 2)
 
 
 def fit_tube(faces: Array) -> Tube:
@@ -49,13 +54,13 @@ def fit_tube(faces: Array) -> Tube:
     origin = area @ faces[:, :3] / total
     points = faces[:, :3] - origin
     basis = np.linalg.eigh((points.T * area) @ points)[1]
-    shape, residual = _fit(points @ basis, area, _STEPS)
+    shape, residual = _fit(points @ basis, area, _MOST_STEPS)
     return Tube(origin, basis, shape, residual, float(area @ residual**2), float(total))
 
 
 @numba.njit(cache=True, nogil=True)
-def _faces(labels: Array, label: int, start: Array, stop: Array, voxel: Array) -> Array:
-    faces = np.empty((0, 4), np.float32)
+def _faces(labels: Array, label: int, start: Array, stop: Array, voxel: Array, area: Array) -> Array:
+    faces = np.empty((0, 5), np.float32)
     for fill in (False, True):
         found = 0
         for z in range(start[0], stop[0]):
@@ -73,17 +78,18 @@ def _faces(labels: Array, label: int, start: Array, stop: Array, voxel: Array) -
                                     faces[found, 0] = (z + dz / 2) * voxel[0]
                                     faces[found, 1] = (y + dy / 2) * voxel[1]
                                     faces[found, 2] = (x + dx / 2) * voxel[2]
-                                    faces[found, 3] = voxel[0] * voxel[1] * voxel[2] / voxel[axis]
+                                    faces[found, 3] = area[axis]
+                                    faces[found, 4] = labels[z + dz, y + dy, x + dx] > 0
                                 found += 1
         if not fill:
-            faces = np.empty((found, 4), np.float32)
+            faces = np.empty((found, 5), np.float32)
     return faces
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _fit(points: Array, area: Array, steps: int) -> tuple[Array, Array]:
     """Gauss-Newton. `shape` is two cubics that give x0 and x1 from x2, the axis's range of x2, and the radius."""
-    shape, residual, slope = np.zeros(11), np.zeros(len(points)), np.zeros(11)
+    shape, residual, slope = np.zeros(11), np.zeros(len(points)), np.zeros(12)
     total = thin = low = high = 0.0
     for i in range(len(points)):
         total += area[i]
@@ -94,7 +100,8 @@ def _fit(points: Array, area: Array, steps: int) -> tuple[Array, Array]:
     # Bending costs a little, so that a short piece stays straight.
     stiffness = (0.0, 0.0, radius**6, 40 * radius**8)
 
-    for step in range(steps + 1):
+    step = 0
+    while True:
         system = np.zeros((11, 12))
         a0, a1, a2, a3, b0, b1, b2, b3 = (
             shape[0],
@@ -106,7 +113,9 @@ def _fit(points: Array, area: Array, steps: int) -> tuple[Array, Array]:
             shape[6],
             shape[7],
         )
-        for i in range(len(points)):
+        # The first steps need only a sample. The stride is odd, as a voxel's faces often come in twos.
+        stride = 1 if step >= steps - 1 else 2 * (len(points) // 300) + 1
+        for i in range(0, len(points), stride):
             t = min(max(points[i, 2], shape[8]), shape[9])
             for again in (True, False):
                 da = points[i, 0] - (a0 + t * (a1 + t * (a2 + t * a3)))
@@ -125,11 +134,11 @@ def _fit(points: Array, area: Array, steps: int) -> tuple[Array, Array]:
                 power *= t
             slope[8] = min(ahead, 0.0) / distance if t <= shape[8] else 0.0
             slope[9] = max(ahead, 0.0) / distance if t >= shape[9] else 0.0
-            slope[10] = 1.0
+            slope[10], slope[11] = 1.0, residual[i]
             for j in range(11):
-                for k in range(11):
-                    system[j, k] += area[i] * slope[j] * slope[k]
-                system[j, 11] += area[i] * slope[j] * residual[i]
+                weighted = stride * area[i] * slope[j]
+                for k in range(12):
+                    system[j, k] += weighted * slope[k]
         if step == steps:
             break
 
@@ -145,8 +154,11 @@ def _fit(points: Array, area: Array, steps: int) -> tuple[Array, Array]:
                     factor = system[row, j] / system[j, j]
                     for k in range(j, 12):
                         system[row, k] -= factor * system[j, k]
+        gain = 0.0
         for j in range(11):
             shape[j] += system[j, 11] / system[j, j]
+            gain += system[j, 11] ** 2 / system[j, j]
+        step = max(step + 1, steps - 1 if gain < 0.02 * radius**4 else 0)
         if shape[8] > shape[9]:
             shape[8] = shape[9] = (shape[8] + shape[9]) / 2
         shape[10] = max(shape[10], radius / 10)
