@@ -21,9 +21,12 @@ class SliceView {
     const corner = this.size.map((length, axis) => side / 2 - this.centre[axis] * length);
     context.clearRect(0, 0, side, side);
     if (image) context.drawImage(image, corner[1], corner[0], this.size[1], this.size[0]);
+    // The outlines need some headroom over the brightest cells.
+    context.fillStyle = `rgb(0 0 0 / ${outlined && image ? 0.2 : 0})`;
+    context.fillRect(0, 0, side, side);
     this.cells = this.#enlarge(rows, slices.shape, corner, side);
     const picture = context.getImageData(0, 0, side, side);
-    const thickness = Math.max(Math.round(side / 540), 1);
+    const thickness = Math.max(Math.round((side / 540) * (scale * slices.voxel[2] > side / 270 ? 2 : 1)), 1);
     const neighbours = [-thickness, thickness, -thickness * side, thickness * side];
     this.cells.forEach((cell, pixel, cells) => {
       if (!cell) return;

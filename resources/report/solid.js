@@ -3,7 +3,7 @@
 const POINT = 7; // numbers a point: x, y, z, its normal's x, y, z, and its cell
 
 /** The voxels that face open space, around the volume's centre, with z towards the free surface. */
-function exposedPoints({ shape: [depth, height, width], topFirst }, rows, cut) {
+function exposedPoints({ solid: { shape: [depth, height, width] }, topFirst }, rows, cut) {
   const removed = Math.floor(cut * depth);
   const [first, last] = topFirst ? [removed, depth - 1] : [0, depth - 1 - removed];
   const at = (z, y, x) =>

@@ -37,7 +37,7 @@ function chooseSample(index) {
   element("no-viewer").hidden = !!sample.frames;
   if (!sample.frames) return;
   const solids = sample.frames.flatMap(({ solid }) => solid ?? []);
-  sample.span = Math.max(...solids.map(({ shape, grid }) => 0.92 * grid * Math.hypot(...shape)));
+  sample.span = Math.max(...solids.map(({ shape, grid }) => grid * Math.hypot(...shape)));
   sample.measures = [...sample.measures.filter(({ name }) => sample.frames.some(({ values }) => name in values)), BY_LABEL];
   const kept = element("measure").value;
   const options = sample.measures.map(({ title, name }) => new Option(title, name, false, name === kept));
@@ -68,7 +68,7 @@ async function draw(solidToo) {
   sliceView.draw(view.slices, image, rows, colours, 2 ** element("zoom").value, element("outlines").checked);
   if (!solidToo) return;
   const cut = +element("cut").value;
-  if (view.solid && frame.cut !== cut) Object.assign(frame, { cut, points: exposedPoints(view.solid, frame.volume, cut) });
+  if (view.solid && frame.cut !== cut) Object.assign(frame, { cut, points: exposedPoints(view, frame.volume, cut) });
   solidView.draw(view.solid, frame.points, colours, span);
   readOut(0);
 }

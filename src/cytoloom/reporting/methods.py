@@ -11,7 +11,7 @@ _SENTENCES = {
     ("deconvolve", "richardson_lucy"): (
         "Stacks were deconvolved with {iterations} iterations of accelerated Richardson-Lucy."
     ),
-    ("segment", "unet"): "Cells were segmented with a 3D U-Net.",
+    ("segment", "unet"): "Cells were segmented in the {image} images with a 3D U-Net.",
     ("segment", "watershed"): "Cells were segmented by an h-minima watershed (after Mkrtchyan 2017).",
     ("refine", "mlcuts"): "Merged and broken cells were mended with m-LCuts (after Wang 2021).",
     ("refine", "tissue"): "Fragments were merged, and the space outside the tissue was removed.",
@@ -41,6 +41,8 @@ def methods_paragraph(run: RunRecord, time_lapse: bool, corrected: bool, compare
     sentences = [f"Images were analysed with cytoloom {run.versions.get('cytoloom', '')}".strip() + "."]
     if "segment" not in run.steps:
         sentences.append("The segmentation was supplied.")
+    elif run.settings.get("prepare", {}).get("background") != 0:
+        sentences.append("The background was subtracted.")
     for step in run.steps:
         section = run.settings.get(step, {})
         method = section.get("method", "none")

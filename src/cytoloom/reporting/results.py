@@ -39,6 +39,12 @@ class SampleResults:
     def cells_at(self, position: int) -> pd.DataFrame:
         return self.cells[self.cells["frame"] == self.number(position)].sort_values("label")
 
+    def top_is_first(self, position: int) -> bool:
+        """Whether the specimen's free surface faces low z."""
+        if "normal_z" in self.cells:
+            return bool(self.cells_at(position)["normal_z"].sum() <= 0)
+        return bool(self.frames["substrate_normal_z"].iloc[position] < 0)
+
     def image(self, position: int) -> Array | None:
         """The sharpest image of a frame."""
         deconvolved = self.stage("deconvolved", position)

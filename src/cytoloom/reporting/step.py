@@ -7,7 +7,7 @@ import pandas as pd
 from cytoloom.reporting import doubts, estimates
 from cytoloom.reporting.budget import MOST_SAMPLES, sample_bytes, shown_frames
 from cytoloom.reporting.encoding import weight
-from cytoloom.reporting.figures import curves, histograms, lineages, sections, surfaces
+from cytoloom.reporting.figures import alignment, curves, histograms, lineages, sections, surfaces
 from cytoloom.reporting.figures.plot import Plot, style
 from cytoloom.reporting.measures import SIZES, filled, whole_cells
 from cytoloom.reporting.page import render_page
@@ -75,7 +75,7 @@ def _sample_plots(results: SampleResults, positions: list[int]) -> Iterator[tupl
         yield "surface_maps", surfaces.surface_maps(results)
     yield "lineages", lineages.lineage_trees(results)
     yield "side_views", sections.side_views(results, fullest)
-    yield "alignment", surfaces.alignment(results)
+    yield "alignment", alignment.alignment(results)
     yield "track_histograms", histograms.track_histograms(results.tracks, results.kind)
 
 

@@ -45,6 +45,7 @@ def viewer_data(results: SampleResults, positions: list[int], allowance: int) ->
         facts = {
             "frame": number,
             "time": None if pd.isna(minutes) else duration(minutes),
+            "topFirst": results.top_is_first(position),
             "corrected": number in results.corrected,
         }
         draw = partial(view_frame, results.labels[position], results.image(position), cells, columns)

@@ -35,14 +35,6 @@ def view_frame(
     return view if view["slices"] else None
 
 
-def top_is_first(labels: Array) -> bool:
-    """Whether the specimen's free surface faces low z. It is the emptier end of the occupied planes."""
-    filled = np.count_nonzero(labels[:, ::4, ::4], axis=(1, 2))
-    filled = np.trim_zeros(filled)
-    third = math.ceil(len(filled) / 3)
-    return bool(filled[:third].sum() <= filled[len(filled) - third :].sum())
-
-
 def cell_size(cells: pd.DataFrame, frame: LabelFrame) -> float:
     """The side of a cube as large as the median cell, in micrometres."""
     return float(cells["volume_um3"].median() ** (1 / 3)) if len(cells) else 12 * frame.voxel[2]
@@ -121,7 +113,7 @@ def _solid(frame: LabelFrame, names: Array, cells: pd.DataFrame, allowance: int)
             for line, length, step in zip(used, extent, grid / voxel, strict=True)
         ]
         rows = np.stack([rows_of(labels[z][np.ix_(*picks[1:])], names) for z in picks[0]])
-        solid = {"shape": rows.shape, "grid": grid, "topFirst": top_is_first(labels), "rows": packed(rows)}
+        solid = {"shape": rows.shape, "grid": grid, "rows": packed(rows)}
         if weight(solid) <= allowance:
             return solid
         grid *= max((weight(solid) / max(allowance, 1)) ** 0.45, 1.1)

@@ -14,6 +14,7 @@ from cytoloom.reporting.measures import CURVES, clock, filled
 from cytoloom.reporting.wording import title
 
 _MARKED_POINTS = 400
+_COUNTED = "Counts and biovolume include the cells at the field's edge, and medians leave them out."
 
 
 def growth_curves(frames: pd.DataFrame, kind: str) -> Plot | None:
@@ -46,9 +47,7 @@ def growth_curves(frames: pd.DataFrame, kind: str) -> Plot | None:
             figure,
             {name: Line2D([], [], color=colour, label=short(name)) for name, colour in colours.items()},
         )
-    return Plot(
-        figure, "One line a sample." if frames["sample"].nunique() > 1 else "The sample through time."
-    )
+    return Plot(figure, ("One line a sample. " if len(lines) > 1 else "") + _COUNTED)
 
 
 def condition_curves(comparison: pd.DataFrame, kind: str) -> Plot | None:

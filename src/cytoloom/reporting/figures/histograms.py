@@ -76,6 +76,6 @@ def _histogram(axis: Axes, column: pd.Series, counted: str) -> bool:
     axis.axvline(median, color=INK, linewidth=1)
     axis.set_title(f"median {number(median)}, n = {len(values):,}", loc="right", fontsize=8)
     axis.set(xlabel=title(str(column.name)), ylabel=counted)
-    axis.xaxis.set_major_locator(MaxNLocator(4, integer=column.dtype.kind in "iu"))
-    axis.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+    axis.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=column.dtype.kind in "iu"))
+    axis.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
     return len(near) < len(values)

@@ -4,10 +4,11 @@ from collections import Counter
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
-from cytoloom.reporting.figures.plot import GREY, Plot, panels
+from cytoloom.reporting.figures.plot import INK, Plot, panels
 from cytoloom.reporting.measures import clock, families, founders
 from cytoloom.reporting.results import SampleResults
 from cytoloom.reporting.wording import title
@@ -32,26 +33,18 @@ def lineage_trees(results: SampleResults) -> Plot | None:
     place = _places(graph, roots)
     time, time_title = clock(results.frames)
     cells = results.cells[results.cells["track"].isin(place)].sort_values("frame")
-    cells = cells.assign(
-        x=cells["track"].map(place), t=cells["frame"].map(time.set_axis(results.frames["frame"]))
-    )
-    # A cell's line starts where it, or its mother, was last seen.
-    last_seen = cells.groupby("track")["t"].last()
-    start = (
-        cells.groupby("track")["t"].shift().fillna(cells["parent_track"].map(last_seen)).fillna(cells["t"])
-    )
-    lives = np.column_stack([cells["x"], start, cells["x"], cells["t"]]).astype(float).reshape(-1, 2, 2)
-    forks = [
-        [(place[daughter], last_seen[track]) for daughter in graph.successors(track)]
-        for track in place
-        if graph.out_degree(track)
-    ]
+    # A cell's line reaches halfway to the frames before and after, so a fork lies between two frames.
+    times = time.to_numpy(float)
+    halfway = np.concatenate([[1.2 * times[0] - 0.2 * times[1]], (times[1:] + times[:-1]) / 2, times[-1:]])
+    position = pd.Index(results.frames["frame"]).get_indexer(cells["frame"])
+    cells = cells.assign(x=cells["track"].map(place), start=halfway[position], end=halfway[position + 1])
+    lives = cells[["x", "start", "x", "end"]].to_numpy(float).reshape(-1, 2, 2)
+    ends = cells.groupby("track")["end"].last()
+    forks = [[(place[daughter], ends[track]) for daughter in graph[track]] for track in place if graph[track]]
     figure, (axis,) = panels(1, 1, 3.6)
     thickness = float(np.clip(400 / drawn, 0.4, 3.5))
-    axis.add_collection(LineCollection(forks, colors=GREY, linewidths=min(thickness, 1)))
-    lines = LineCollection(
-        list(lives), array=cells["volume_um3"], linewidths=thickness, capstyle="projecting"
-    )
+    axis.add_collection(LineCollection(forks, colors=INK, linewidths=min(thickness, 1), zorder=3))
+    lines = LineCollection(list(lives), array=cells["volume_um3"], linewidths=thickness, capstyle="butt")
     axis.add_collection(lines)
     figure.colorbar(lines, label=title("volume_um3"), pad=0.01).outline.set_visible(False)
     axis.autoscale_view()

@@ -109,7 +109,7 @@ def bounds(shape: tuple[int, ...], size: Size) -> tuple[float, float, float, flo
 
 def _section(axis: Axes, image: Array, labels: Array | None, size: Size) -> None:
     low, high = grey_range(image) if np.unique(image).size > 2 else (0, max(image.max(), 1))
-    axis.imshow(image, "gray", vmin=low, vmax=high, extent=bounds(image.shape, size))
+    axis.imshow(image, "gray", vmin=low, vmax=high, extent=bounds(image.shape, size), interpolation="nearest")
     axis.set_facecolor("black")
     if labels is not None:
         axis.add_collection(outlines(labels, size, _OUTLINE, 0.6), autolim=False)

@@ -1,4 +1,4 @@
-"""A specimen seen from above: growth painted on its surface, and frames before and after alignment."""
+"""A specimen seen from above, with its growth painted on the surface."""
 
 import math
 from dataclasses import dataclass
@@ -9,22 +9,19 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from cytoloom.frames import Array, LabelFrame
-from cytoloom.registration.transform import Transform
+from cytoloom.frames import Array
 from cytoloom.reporting.budget import spread
 from cytoloom.reporting.figures.plot import INK, Plot, panels
 from cytoloom.reporting.figures.sections import bounds, outlines
 from cytoloom.reporting.measures import filled, whole_cells
 from cytoloom.reporting.results import SampleResults
-from cytoloom.reporting.views import rows_of, top_is_first
-from cytoloom.reporting.wording import count, title
+from cytoloom.reporting.views import rows_of
+from cytoloom.reporting.wording import title
 
 _SIDE = 512
 _MOST_MAPS = 3
-_MOST_PAIRS = 4
 _GROWTH = ("volume_growth", "area_growth", "growth_anisotropy")
 _SHAPE = ("volume_um3", "outer_wall_area_um2", "neighbours")
-_EARLIER, _LATER = "#d01c8b", "#2e9e44"
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,8 @@ class TopView:
         return np.column_stack([self.z[edge & inside], np.argwhere(edge & inside) * self.size])
 
 
-def top_view(frame: LabelFrame, first: bool) -> TopView:
+def top_view(results: SampleResults, position: int) -> TopView:
+    frame, first = results.labels[position], results.top_is_first(position)
     step = math.ceil(max(frame.labels.shape[1:]) / _SIDE)
     labels = frame.labels[:, ::step, ::step]
     z = (labels > 0).argmax(axis=0) if first else len(labels) - 1 - (labels[::-1] > 0).argmax(axis=0)
@@ -64,8 +62,7 @@ def surface_maps(results: SampleResults) -> Plot | None:
     positions = spread(np.flatnonzero(measured).tolist(), _MOST_MAPS if growth else 1)
     views, tables = [], []
     for position in positions:
-        frame = results.labels[position]
-        views.append(top_view(frame, top_is_first(frame.labels)))
+        views.append(top_view(results, position))
         cells = results.cells_at(position)
         tables.append(cells[cells["label"].isin(np.unique(views[-1].labels))])
     visible = pd.concat(tables)
@@ -99,32 +96,6 @@ def surface_maps(results: SampleResults) -> Plot | None:
     return Plot(figure, caption, photographic=True)
 
 
-def alignment(results: SampleResults) -> Plot | None:
-    """A few pairs of frames, the failed ones first."""
-    pairs = range(len(results.transforms))
-    if not pairs or results.cells.empty:
-        return None
-    failed = spread([pair for pair in pairs if results.transforms[pair].failed], _MOST_PAIRS // 2)
-    shown = sorted(failed + spread([pair for pair in pairs if pair not in failed], _MOST_PAIRS - len(failed)))
-    figure, axes = panels(2 * len(shown), 4 if len(shown) > 1 else 2, 3.1 if len(shown) > 1 else 4.6)
-    notes = []
-    for pair, before, after in zip(shown, axes[::2], axes[1::2], strict=True):
-        transform = results.transforms[pair]
-        first = top_is_first(results.labels[pair].labels)
-        earlier, later = (top_view(results.labels[at], first).borders() for at in (pair, pair + 1))
-        name = f"{results.number(pair)} to {results.number(pair + 1)}"
-        _overlay(before, earlier, later, f"Frame {name}, as filmed")
-        if transform.failed:
-            after.text(0.5, 0.5, "Not registered,\nand left unlinked", ha="center", transform=after.transAxes)
-            after.set_axis_off()
-        else:
-            _overlay(after, transform(earlier), later, "Aligned")
-        notes.append(f"Frame {name}: {_motion(transform, earlier)}.")
-    which = "" if len(shown) == len(pairs) else f", for {len(shown)} of {len(pairs)} pairs"
-    caption = f"Cell outlines seen along z{which}: the earlier frame in magenta, the later in green."
-    return Plot(figure, " ".join([caption, *notes]), photographic=True)
-
-
 def _paint(axis: Axes, view: TopView, cells: pd.DataFrame, column: str, limits: Array) -> None:
     rows = rows_of(view.labels, cells["label"].to_numpy(np.int64))
     values = np.append(np.nan, cells[column].to_numpy(float, na_value=np.nan))[rows]
@@ -154,27 +125,3 @@ def _paint(axis: Axes, view: TopView, cells: pd.DataFrame, column: str, limits: 
     elif column == "volume_growth" and "growth_doubtful" in cells:
         doubtful = cells["growth_doubtful"].eq(True).to_numpy(bool, na_value=False)
         axis.plot(*centres[doubtful].T, "x", color="white", markersize=3, markeredgewidth=0.7)
-
-
-def _overlay(axis: Axes, earlier: Array, later: Array, name: str) -> None:
-    dot = float(np.clip(150 / np.sqrt(len(later) + 1), 0.6, 1.4))
-    for points, colour in ((later, _LATER), (earlier, _EARLIER)):
-        axis.plot(points[:, 2], points[:, 1], "s", color=colour, ms=dot, mew=0, alpha=0.7, rasterized=True)
-    axis.set(title=name, xlabel="x (µm)", ylabel="y (µm)")
-    axis.set_aspect("equal", "datalim")
-    axis.invert_yaxis()
-
-
-def _motion(transform: Transform, points: Array) -> str:
-    if transform.failure is not None:
-        return transform.failure.rstrip(".")
-    centre = points.mean(axis=0, keepdims=True) if len(points) else np.zeros((1, 3))
-    facts = [f"shifted {np.linalg.norm(transform(centre) - centre):.2f} µm"]
-    if not np.allclose(transform.matrix, np.eye(3)):
-        facts.append(f"turned {transform.turn_degrees:.0f}°")
-        facts.append(
-            f"stretched {transform.lateral_stretch:.2f}-fold across and {transform.z_stretch:.2f}-fold in z"
-        )
-    if transform.residual_um is not None:
-        facts.append(f"{count(transform.landmarks, 'landmark')} fit to {transform.residual_um:.2f} µm")
-    return ", ".join(facts)
