@@ -50,7 +50,7 @@ rule export:
         benchmark_file("export")
     priority: 9
     conda:
-        environment("measure")
+        environment("report")
     threads: 1
     resources:
         **sized("export", bytes_a_voxel=10, seconds_a_megavoxel=0.2, tables=True),
