@@ -41,7 +41,7 @@ def measure_tissue(labels: Array, voxel: Voxel) -> tuple[pd.DataFrame, pd.DataFr
         {
             "label": names[1:],
             # With no outside in view, no layer can be told.
-            "layer": pd.array(layer if first.any() else [None] * len(layer), "str"),
+            "layer": layer if first.any() else np.full_like(layer, ""),
             "neighbours": total(pairs[:, 0] > 0)[1:].astype(int),
             "wall_area_um2": wall_area[1:],
             "outer_wall_area_um2": outer_area[1:],

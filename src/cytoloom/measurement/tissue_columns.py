@@ -19,7 +19,9 @@ GROWTH = (
     Column("growth_doubtful", "", "The field's edge cuts the cell, or z stretched unlike y and x."),
     Column("sister_asymmetry", "", "Two newborn sisters' difference in volume over its sum."),
     *_vector("division_normal", "Unit normal of the wall between two newborn sisters"),
-    Column("division_angle_deg", "deg", "That wall's angle to the surface: 90 is anticlinal, 0 periclinal."),
+    Column(
+        "division_angle_deg", "degrees", "That wall's angle to the surface: 90 is anticlinal, 0 periclinal."
+    ),
 )
 
 CELLS = (

@@ -16,8 +16,8 @@ from cytoloom.registration.transform import Transform, bumps
 
 # Lengths are in spacings between neighbours.
 _SCATTER = 0.12  # of a well-matched centre
-_TRUSTED = 0.35  # the map's own uncertainty, below which a cell is matched
-_BEND, _REACH = 0.15, 2.5  # height and width of the smooth map's bumps
+_TRUSTED = 0.45  # the map's own uncertainty, below which a cell is matched
+_BEND, _REACH = 0.3, 1.9  # height and width of the smooth map's bumps
 _STRETCH = np.array([0.25, 0.1, 0.1])  # how far the linear part may stray, for steps along z, y and x
 _VOLUME_SCATTER = 0.2
 _MOST_KNOTS = 400
@@ -73,11 +73,11 @@ def match(
     before: CellGraph,
     after: CellGraph,
     transform: Transform,
-    known: Array = NO_PAIRS,
+    landed: Array,
+    known: Array,
     reached: Array | bool = True,
 ) -> Matches:
-    """Give each later cell to the earlier cell that lands nearest, and judge the families that result."""
-    landed = transform(before.moments.centre)
+    """Give each later cell to the earlier cell that has `landed` nearest, and judge the families."""
     spacing = before.spacing * transform.lateral_stretch
     distance, mother = KDTree(landed).query(after.moments.centre, distance_upper_bound=0.8 * spacing)
     mother[known[:, 1]], distance[known[:, 1]] = known[:, 0], 0
@@ -125,7 +125,11 @@ def spread(
         transform = Transform(
             start.matrix + linear, start.shift + terms[0] - linear @ middle, knots, terms[4:], reach
         )
-        matches = match(before, after, transform, known, doubt < _TRUSTED * spacing)
+        # Each cell lands where the other matches put it, so that a wrong one cannot vouch for itself.
+        landed = base + basis @ terms
+        own = np.minimum(weight * used * (doubt / (_SCATTER * spacing)) ** 2, 0.9)
+        landed -= (target - landed) * (own / (1 - own))[:, None]
+        matches = match(before, after, transform, landed, known, doubt < _TRUSTED * spacing)
         target, weight = matches.target, matches.weight
         progress.append(weight.sum())
         if len(progress) > _PATIENCE and progress[-1] < 1.02 * progress[-1 - _PATIENCE]:

@@ -10,7 +10,11 @@ from cytoloom.registration.spreading import NO_PAIRS, Matches
 
 _SAMPLES_A_CELL = 80
 _MOST_ROUNDS = 40
-K = dict(over=1.0, none=0.15, pos=1.0, vol=1.0, div=0.5, empty=6.0, cov=1.0, eps=0.02)
+# The costs are negative log likelihoods, with weights chosen on two of the Willis plants.
+_OVERLAP_WEIGHT = 3.0
+_FAMILY_WEIGHTS = [3.0, 1.5, 1.2]  # centre, volume, shape
+_ENTERING_SHARE = 0.1
+_DIVISION, _CUT, _VANISHED = 0.3, 2.0, 8.0
 
 
 def families(before: CellGraph, after: CellGraph, matches: Matches, known: Array = NO_PAIRS) -> Array:
@@ -27,7 +31,7 @@ def families(before: CellGraph, after: CellGraph, matches: Matches, known: Array
     # Each cell may also have come from outside the field: its mother is then one past the last.
     mother = np.r_[mother, np.full(len(after), len(before))]
     daughter = np.r_[daughter, np.arange(len(after))]
-    cost = -K["over"] * np.log(np.r_[share, np.full(len(after), K["none"])] + K["eps"])
+    cost = -_OVERLAP_WEIGHT * np.log(np.r_[share, np.full(len(after), _ENTERING_SHARE)] + 0.02)
     free = ~np.isin(daughter, known[:, 1])
     mother, daughter = np.r_[mother[free], known[:, 0]], np.r_[daughter[free], known[:, 1]]
     cost = np.r_[cost[free], np.zeros(len(known))]
@@ -119,14 +123,10 @@ class _Expected:
         """The negative log likelihood of each family, with long tails for the segmentation's mistakes."""
         real = mother < len(self.whole)
         mother = mother * real
-        cost = np.log1p(self.errors(mother, sums) / (3 * self.usual)) @ [
-            3 * K["pos"],
-            1.5 * K["vol"],
-            2 * K["cov"],
-        ]
-        cost = np.where(self.whole[mother] & (sums[:, 1] < 0.5), cost, np.minimum(cost, 2))
-        cost += K["div"] * (sums[:, 0] - 1)
-        return real * np.where(sums[:, 0] > 0.5, cost, np.where(self.in_view[mother], K["empty"], 2))
+        cost = np.log1p(self.errors(mother, sums) / (3 * self.usual)) @ _FAMILY_WEIGHTS
+        cost = np.where(self.whole[mother] & (sums[:, 1] < 0.5), cost, np.minimum(cost, _CUT))
+        cost += _DIVISION * (sums[:, 0] - 1)
+        return real * np.where(sums[:, 0] > 0.5, cost, np.where(self.in_view[mother], _VANISHED, _CUT))
 
 
 def _expect(before: CellGraph, matches: Matches, jacobian: Array, sums: Array) -> _Expected:

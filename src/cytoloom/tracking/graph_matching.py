@@ -17,6 +17,12 @@ __all__ = ["describe", "link"]
 # Cells are linked only where their neighbours fit the map at least this well on average.
 _LEAST_SUPPORT = 0.08
 _NOTABLE_SHARE = 0.15
+_UNALIGNED = (
+    "their cells do not line up and are left unlinked. Use register.method=landmarks, or a parents table."
+)
+_PARTLY_ALIGNED = (
+    "cells lie where the frames do not line up, and are left unlinked. Name a few of their parents."
+)
 
 
 def link(
@@ -27,10 +33,9 @@ def link(
     if transform.failed:
         return Links(fixed, flags=[f"they are left unlinked: {transform.failure}."])
     known = np.stack([before.rows_of(fixed[:, 0]), after.rows_of(fixed[:, 1])], axis=1)
-    matches = match(before, after, transform, known)
-    if not len(transform.knots):
-        # A stiff map is right only in places. Its best matches are the seeds.
-        matches = spread(before, after, transform, matches.target, matches.weight, True, known)
+    # A stiff map is right only in places. Its best matches are the seeds.
+    seeds = match(before, after, transform, transform(before.moments.centre), known)
+    matches = spread(before, after, transform, seeds.target, seeds.weight, True, known)
     if not matches.beyond_chance and not len(fixed):
         return Links(
             fixed,
@@ -45,9 +50,7 @@ def link(
     kept = pairs[trusted[pairs[:, 0]]]
     flags = []
     if len(pairs) - len(kept) > _NOTABLE_SHARE * len(pairs):
-        flags.append(
-            f"{len(pairs) - len(kept)} cells lie where the frames do not line up, and are left unlinked. Name a few of their parents in a parents table."
-        )
+        flags.append(f"{len(pairs) - len(kept)} {_PARTLY_ALIGNED}")
     return Links(
         np.stack([before.moments.label[kept[:, 0]], after.moments.label[kept[:, 1]]], axis=1), flags=flags
     )
