@@ -11,7 +11,7 @@ from cytoloom.registration.cell_graph import CellGraph, describe
 from cytoloom.registration.local_graphs import seed_maps
 from cytoloom.registration.settings import RegisterSettings
 from cytoloom.registration.spreading import NO_PAIRS, Matches, family_centres, spread
-from cytoloom.registration.transform import Transform
+from cytoloom.registration.transform import Transform, similarity
 
 __all__ = ["align", "describe"]
 
@@ -55,7 +55,7 @@ def align(earlier: CellGraph, later: CellGraph, settings: RegisterSettings, know
     if settings.model == "affine":
         transform = spread(earlier, later, transform, best.target, weight, False, rounds=1).transform
     elif settings.model == "rigid":
-        transform = _similarity(earlier.moments.centre, best.target, weight, scaled=False)
+        transform = similarity(earlier.moments.centre, best.target, weight, scaled=False)
     used = weight >= 0.3
     misfit = np.linalg.norm(transform(earlier.moments.centre[used]) - best.target[used], axis=1)
     return replace(transform, landmarks=int(used.sum()), residual_um=float(np.median(misfit)))
@@ -78,23 +78,9 @@ def best_matches(earlier: CellGraph, later: CellGraph, known: Array) -> Matches 
 def _seeds(earlier: CellGraph, later: CellGraph, known: Array) -> Iterator[tuple[Transform, Array]]:
     target, volume = family_centres(earlier, later, known)
     if np.count_nonzero(volume) >= _FEWEST_LANDMARKS:
-        yield _similarity(earlier.moments.centre, target, 1.0 * (volume > 0)), known
+        yield similarity(earlier.moments.centre, target, 1.0 * (volume > 0)), known
     if min(len(earlier), len(later)) < _FEWEST_CELLS:
         return
     for scale, z_stretch, on_surface in _GUESSES:
         if not earlier.is_slice or (z_stretch == 1 and not on_surface):
             yield from islice(seed_maps(earlier, later, scale, z_stretch, on_surface), _SEEDS_A_GUESS)
-
-
-def _similarity(start: Array, end: Array, weight: Array, scaled: bool = True) -> Transform:
-    """The turn, shift and, if `scaled`, even growth that best carry weighted points onto others."""
-    origin, goal = (np.average(points, axis=0, weights=weight) for points in (start, end))
-    cross = (end - goal).T * weight @ (start - origin)
-    # Points in a plane or on a line leave the turn open: keep z as it was.
-    cross[0, 0] += 1e-3 * np.abs(cross).max()
-    left, stretch, right = np.linalg.svd(cross)
-    proper = np.array([1, 1, np.linalg.det(left @ right)])
-    matrix = left * proper @ right
-    if scaled:
-        matrix *= stretch @ proper / (weight @ (start - origin) ** 2).sum()
-    return Transform(matrix, goal - matrix @ origin)

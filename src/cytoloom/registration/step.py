@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from importlib import import_module
+from itertools import pairwise
 
 from cytoloom.frames import Array, LabelFrame
 from cytoloom.registration.settings import RegisterSettings
@@ -42,10 +43,10 @@ def register(
     return transforms
 
 
-def registration_flags(transforms: Sequence[Transform]) -> list[str]:
-    """One sentence for each pair that could not be registered."""
+def registration_flags(transforms: Sequence[Transform], numbers: Sequence[int]) -> list[str]:
+    """One sentence for each pair that could not be registered, given the frames' numbers."""
     return [
-        f"Frames {index} and {index + 1} could not be registered and are left unlinked: {transform.failure}."
-        for index, transform in enumerate(transforms)
+        f"Frames {earlier} and {later} could not be registered and are left unlinked: {transform.failure}."
+        for (earlier, later), transform in zip(pairwise(numbers), transforms, strict=True)
         if transform.failed
     ]

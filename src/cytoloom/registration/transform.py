@@ -77,3 +77,17 @@ def bumps(points: Array, knots: Array, reach: float) -> Array:
     """The Gaussian weight (points, knots) of each knot at each point."""
     squared = (points**2).sum(1)[:, None] - 2 * points @ knots.T + (knots**2).sum(1)
     return np.exp(squared / (-2 * reach**2))
+
+
+def similarity(start: Array, end: Array, weight: Array, scaled: bool = True) -> Transform:
+    """The turn, shift and, if `scaled`, even growth that best carry weighted points onto others."""
+    origin, goal = (np.average(points, axis=0, weights=weight) for points in (start, end))
+    cross = (end - goal).T * weight @ (start - origin)
+    # Points in a plane or on a line leave the turn open: keep z as it was.
+    cross[0, 0] += 1e-3 * np.abs(cross).max()
+    left, stretch, right = np.linalg.svd(cross)
+    proper = np.array([1, 1, np.linalg.det(left @ right)])
+    matrix = left * proper @ right
+    if scaled:
+        matrix *= stretch @ proper / (weight @ (start - origin) ** 2).sum()
+    return Transform(matrix, goal - matrix @ origin)

@@ -39,9 +39,7 @@ def link(
     if not matches.beyond_chance and not len(fixed):
         return Links(
             fixed,
-            flags=[
-                "their cells do not line up, so they are left unlinked. Try register.method=landmarks, or a parents table."
-            ],
+            flags=[_UNALIGNED],
         )
 
     pairs = families(before, after, matches, known)
