@@ -30,3 +30,20 @@ def similarity(step: Array, first: Array, second: Array, sigma_d: float, radius:
     cosine = abs((first * second).sum(axis=1))
     sideways = squared - np.minimum((step * first).sum(axis=1) ** 2, (step * second).sum(axis=1) ** 2)
     return np.exp(-squared / sigma_d**2 - sideways / radius**2 - (cosine - 1) ** 2 / _SIGMA_T)
+
+
+def in_line(first: Array, second: Array, radius: float) -> Array:
+    """Wang's displacement test: could two segments with these ends (n, 2, 3) be on one axis?
+
+    A short segment has no direction to test.
+    """
+    gaps = np.linalg.norm(first[:, :, None] - second[:, None], axis=3).reshape(-1, 4).argmin(axis=1)
+    row = np.arange(len(first))
+    near = first[row, gaps // 2], second[row, gaps % 2]
+    keep = np.ones(len(first), bool)
+    for own, other, caps in ((near[0], near[1], first), (near[1], near[0], second)):
+        along = caps[:, 1] - caps[:, 0]
+        length = np.linalg.norm(along, axis=1)
+        sideways = np.linalg.norm(np.cross(other - own, along), axis=1) / np.maximum(length, 1e-9)
+        keep &= (length < 2 * radius) | (sideways < 1.5 * radius + 0.05 * length)
+    return keep

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cytoloom.frames import Array
+from cytoloom.refinement.collinearity import in_line
 from cytoloom.refinement.evidence import evidence_of_one, junction
 from cytoloom.refinement.graph_cuts import recursive_cuts, symmetric
 from cytoloom.refinement.survey import Norm
@@ -25,7 +26,7 @@ def merge(caps: Array, suspect: Array, faces_of: Callable[[int], Array], norm: N
         // 2
     )
     pairs = np.unique(pairs[(pairs[:, 0] != pairs[:, 1]) & suspect[pairs].any(axis=1)], axis=0)
-    pairs = pairs[_in_line(caps[pairs[:, 0]], caps[pairs[:, 1]], norm.radius)]
+    pairs = pairs[in_line(caps[pairs[:, 0]], caps[pairs[:, 1]], norm.radius)]
     weight = np.array(
         [_affinity(faces_of(first), faces_of(second), norm) for first, second in pairs.tolist()]
     )
@@ -48,20 +49,6 @@ def merge(caps: Array, suspect: Array, faces_of: Callable[[int], Array], norm: N
         return True
 
     return recursive_cuts(weights, is_one_cell)
-
-
-def _in_line(first: Array, second: Array, radius: float) -> Array:
-    """Wang's displacement test: could the two be on one axis? A short segment has no direction to test."""
-    gaps = np.linalg.norm(first[:, :, None] - second[:, None], axis=3).reshape(-1, 4).argmin(axis=1)
-    row = np.arange(len(first))
-    near = first[row, gaps // 2], second[row, gaps % 2]
-    keep = np.ones(len(first), bool)
-    for own, other, caps in ((near[0], near[1], first), (near[1], near[0], second)):
-        along = caps[:, 1] - caps[:, 0]
-        length = np.linalg.norm(along, axis=1)
-        sideways = np.linalg.norm(np.cross(other - own, along), axis=1) / np.maximum(length, 1e-9)
-        keep &= (length < 2 * radius) | (sideways < 1.5 * radius + 0.05 * length)
-    return keep
 
 
 def _affinity(first: Array, second: Array, norm: Norm) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
+from scipy import ndimage
 
 from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import moments
@@ -89,7 +90,7 @@ class _Objects:
         joined = []
         for pieces in (names[rows] for rows in members(cell) if len(rows) > 1):
             joined.append(int(pieces[self.cells.volume[self.rows(pieces)].argmax()]))
-            self.relabel(pieces, joined[-1])
+            self._join(pieces, joined[-1])
             for piece in pieces.tolist():
                 del self.caps[piece]
         if not joined:
@@ -123,6 +124,16 @@ class _Objects:
         for row, name in zip(self.rows(names), names, strict=True):
             view = self.labels[self.cells.box(row)]
             view[view == name] = label
+
+    def _join(self, pieces: Array, label: int) -> None:
+        """Relabel, and fill any crack between the pieces, so that the cell is one body."""
+        self.relabel(pieces, label)
+        rows = self.rows(pieces)
+        start, stop = self.cells.start[rows].min(axis=0), self.cells.stop[rows].max(axis=0)
+        view = self.labels[tuple(map(slice, start, stop))]
+        if ndimage.label(view == label)[1] > 1:
+            closed = ndimage.grey_closing(np.pad(view == label, 2), 5, mode="constant")[2:-2, 2:-2, 2:-2]
+            view[closed & (view == 0)] = label
 
     def _faces(self, name: int) -> Array:
         row = np.searchsorted(self.cells.label, name)

@@ -1,16 +1,14 @@
 """Split a clump into cells: m-LCuts on its medial axis proposes pieces, and their surfaces confirm them."""
 
-import heapq
-
 import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
 from cytoloom.frames import Array
-from cytoloom.refinement.collinearity import directions, similarity
-from cytoloom.refinement.evidence import evidence_of_two, junction
+from cytoloom.refinement.collinearity import directions, in_line, similarity
 from cytoloom.refinement.graph_cuts import members, recursive_cuts, symmetric
 from cytoloom.refinement.medial_axis import depth_map, ridge, thin_out
+from cytoloom.refinement.rejoining import evidence_for_cut, rejoin
 from cytoloom.refinement.survey import Norm
 from cytoloom.refinement.tubes import fit_tube
 
@@ -26,8 +24,10 @@ def split(mask: Array, faces: Array, norm: Norm) -> Array:
     nodes, piece = _collinear_pieces(mask, norm)
     if len(nodes) == 0:
         return np.zeros(np.count_nonzero(mask), np.int32)
-    nearest = _nearest_nodes(nodes, faces, mask, norm)
-    cell = _rejoin(nodes, piece, faces, piece[nearest], norm)
+    nearest, part = _nearest_nodes(nodes, faces, mask, norm)
+    sides = [faces[rows] for rows in members(piece[nearest], piece.max() + 1)]
+    parts = [set(part[rows].tolist()) for rows in members(piece)]
+    cell = rejoin(sides, parts, _neighbouring_pieces(nodes, piece, sides, norm), norm)[piece]
     sides = [faces[rows] for rows in members(cell[nearest], cell.max() + 1)]
     axes = _part_fused([nodes[rows] for rows in members(cell)], sides, norm)
     nodes, cell = np.concatenate(axes), np.repeat(np.arange(len(axes)), [len(axis) for axis in axes])
@@ -74,85 +74,34 @@ def _collinear_pieces(mask: Array, norm: Norm) -> tuple[Array, Array]:
     return nodes, recursive_cuts(symmetric(pairs, weight + 1e-6, len(nodes)), is_straight)
 
 
-def _nearest_nodes(nodes: Array, faces: Array, mask: Array, norm: Norm) -> Array:
-    """The node of each face. If the object is in several parts, one in the face's own part is preferred."""
+def _nearest_nodes(nodes: Array, faces: Array, mask: Array, norm: Norm) -> tuple[Array, Array]:
+    """Each face's node, if possible in the same connected part of the object, and each node's part."""
     tree = KDTree(nodes)
     nearest = tree.query(faces[:, :3])[1]
     parts, count = ndimage.label(mask)
+    node_part = parts[tuple(np.rint(nodes / norm.voxel).astype(int).T)]
     if count > 1:
-        node_part = parts[tuple(np.rint(nodes / norm.voxel).astype(int).T)]
         place = faces[:, :3] / np.float32(norm.voxel)
         part = np.maximum(*(parts[tuple(np.rint(place + side).astype(np.int32).T)] for side in (-0.25, 0.25)))
         stray = np.flatnonzero(part != node_part[nearest])
         near = tree.query(faces[stray, :3], list(range(1, min(len(nodes), 8) + 1)))[1]
         nearest[stray] = near[np.arange(len(stray)), (node_part[near] == part[stray, None]).argmax(axis=1)]
-    return nearest
+    return nearest, node_part
 
 
-def _rejoin(nodes: Array, piece: Array, faces: Array, owner: Array, norm: Norm) -> Array:
-    """Undo, least convincing first, each cut that the surface does not bear out."""
-    if piece.max() == 0:
-        return piece
-    tree = KDTree(nodes)
-    sides = dict(enumerate(faces[rows] for rows in members(owner, piece.max() + 1)))
-    near = np.unique(
-        np.sort(piece[tree.query_pairs(3.2 * norm.radius + max(norm.voxel), output_type="ndarray")]), axis=0
-    )
-    neighbours: dict[int, set[int]] = {name: set() for name in range(piece.max() + 1)}
-    for first, second in near[near[:, 0] != near[:, 1]].tolist():
-        neighbours[first].add(second)
-        neighbours[second].add(first)
-
-    def judged(first: int, second: int) -> tuple[float, int, int]:
-        return _evidence(sides[first], sides[second], norm), first, second
-
-    queue = sorted(
-        judged(first, second) for first in neighbours for second in neighbours[first] if first < second
-    )
-    joined = list(range(len(neighbours)))
-    while queue and queue[0][0] < 1:
-        _, first, second = heapq.heappop(queue)
-        if first not in neighbours or second not in neighbours:
-            continue
-        name = joined[first] = joined[second] = len(joined)
-        joined.append(name)
-        sides[name] = np.concatenate([sides.pop(first), sides.pop(second)])
-        neighbours[name] = {
-            other for other in neighbours.pop(first) | neighbours.pop(second) if other in neighbours
-        }
-        for other in neighbours[name]:
-            neighbours[other].add(name)
-            heapq.heappush(queue, judged(other, name))
-    for name in reversed(range(len(joined))):
-        joined[name] = joined[joined[name]]
-    return np.unique(np.array(joined)[piece], return_inverse=True)[1]
+def _neighbouring_pieces(nodes: Array, piece: Array, sides: list[Array], norm: Norm) -> Array:
+    """Pairs that could be one cell: near each other, and in line unless one is too small to stand alone."""
+    near = KDTree(nodes).query_pairs(3.2 * norm.radius + max(norm.voxel), output_type="ndarray")
+    pairs = np.unique(np.sort(piece[near]), axis=0)
+    pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+    ends = np.array([_ends(nodes[rows]) for rows in members(piece)])
+    small = np.array([side[:, 3].sum() < norm.least_area for side in sides])
+    return pairs[small[pairs].any(axis=1) | in_line(ends[pairs[:, 0]], ends[pairs[:, 1]], norm.radius)]
 
 
-def _evidence(first: Array, second: Array, norm: Norm) -> float:
-    """Evidence that two parts of one object are two cells. A part too small to be a cell never convinces."""
-    if not (len(first) and len(second)):
-        return 0.0
-    meeting = junction(first, second, norm)
-    if meeting is None:
-        return np.inf
-    # The parts of a solid object meet along a seam, which is true surface. The walls of a crack are not.
-    sides = meeting.outer() if meeting.gap > 0.9 else list(meeting.sides)
-    # A dent that a neighbour fills is no neck.
-    sides = [side[side[:, 4] == 0] for side in sides]
-    evidence = evidence_of_two(sides, norm) if all(map(len, sides)) else 0.0
-    if evidence > 1 and not all(_could_be_cell(side, norm) for side in meeting.sides):
-        return 1 - 0.5 / evidence
-    return evidence
-
-
-def _could_be_cell(faces: Array, norm: Norm) -> bool:
-    """Has it most of the surface of a small cell, or else of a smooth sphere half as wide?"""
-    area = faces[:, 3].sum()
-    if area > 0.7 * norm.small_cell * norm.sphere_area(norm.radius):
-        return True
-    tube = fit_tube(faces)
-    smooth = tube.roughness < 1.3 * norm.roughness
-    return smooth and tube.radius > norm.radius / 2 and area > 0.75 * norm.sphere_area(tube.radius)
+def _ends(run: Array) -> Array:
+    first = run[((run - run[0]) ** 2).sum(axis=1).argmax()]
+    return np.array([first, run[((run - first) ** 2).sum(axis=1).argmax()]])
 
 
 def _part_fused(axes: list[Array], sides: list[Array], norm: Norm) -> list[Array]:
@@ -183,6 +132,6 @@ def _two_axes(faces: Array, norm: Norm, tolerance: float) -> list[Array]:
                 0.8 < tube.radius / norm.radius < 1.3 and tube.roughness < tolerance * norm.roughness
                 for tube in tubes
             )
-            if usual and (evidence := _evidence(faces[side], faces[~side], norm)) > best:
+            if usual and (evidence := evidence_for_cut(faces[side], faces[~side], norm)) > best:
                 best, axes = evidence, lines
     return axes

@@ -23,6 +23,11 @@ class Norm:
     voxel: Voxel
     small_cell: float  # The surface of a small cell here, in spheres of the usual radius.
 
+    @property
+    def least_area(self) -> float:
+        """A piece with less surface is hardly a cell."""
+        return 0.7 * self.small_cell * self.sphere_area(self.radius)
+
     def sphere_area(self, radius: float) -> float:
         """The total of a sphere's faces, as `surface` counts them."""
         return float(2 * np.pi * radius**2 * ((min(self.voxel) / np.array(self.voxel)) ** 2).sum())
@@ -59,14 +64,14 @@ def _measure(labels: Array, cells: Moments, row: int, voxel: Voxel) -> tuple[flo
     near = np.maximum(start, middle - _SAMPLE_REACH), np.minimum(stop, middle + _SAMPLE_REACH)
     if (labels[tuple(map(slice, *near))] == cells.label[row]).any():
         start, stop = near
-    faces = surface(labels, cells.label[row], start, stop, voxel)
-    if len(faces):
-        tube = fit_tube(faces)
-        if tube.roughness < max(_ROUGHEST * tube.radius, 0.4 * min(voxel)):
-            return tube.radius, tube.roughness, tube.area
-    depth = depth_map(
-        labels[tuple(map(slice, np.maximum(start - 1, 0), stop + 1))] == cells.label[row], voxel
-    )
+    box = tuple(map(slice, np.maximum(start - 1, 0), stop + 1))
+    depth = depth_map(labels[box] == cells.label[row], voxel)
     # The voxels of a ridge lie a little off the true axis.
-    deep = np.quantile(depth[tuple(ridge(depth, voxel, 0.6 * depth.max()).T)], 0.75)
-    return float(deep + min(voxel) / 4), np.inf, np.inf
+    radius = float(np.quantile(depth[tuple(ridge(depth, voxel, 0.6 * depth.max()).T)], 0.75) + min(voxel) / 4)
+    if len(faces := surface(labels, cells.label[row], start, stop, voxel)):
+        tube = fit_tube(faces)
+        if tube.roughness < max(_ROUGHEST * radius, 0.4 * min(voxel)) and tube.radius < 1.3 * radius + max(
+            voxel
+        ):
+            return tube.radius, tube.roughness, tube.area
+    return radius, np.inf, np.inf
