@@ -70,7 +70,9 @@ def _counts(results: SampleResults) -> Iterator[Flag]:
     if results.cells.empty:
         yield None, "No cells were found. Check the channel, the voxel size and the kind against the images."
         return
-    counts = results.cells["frame"].value_counts().reindex(results.frames["frame"], fill_value=0)
+    counts = (
+        results.cells["frame"].value_counts().reindex(results.frames["frame"], fill_value=0).astype("int64")
+    )
     for frame, found, before in zip(counts.index, counts, counts.shift(), strict=True):
         if not found:
             yield frame, "No cells were found."

@@ -59,7 +59,7 @@ def _slices(
     """Give up planes first, then resolution while cells stay legible, and then the field's margins."""
     depth, *extent = frame.labels.shape
     greys = (0.0, 1.0) if image is None else grey_range(image)
-    centre = cells[["y_um", "x_um"]].median() / frame.voxel[1:] if len(cells) else np.divide(extent, 2)
+    centre = cells[["y_um", "x_um"]].median() / list(frame.voxel[1:]) if len(cells) else np.divide(extent, 2)
     busiest = (
         int(np.count_nonzero(frame.labels[:, ::4, ::4], axis=(1, 2)).argmax()) if len(cells) else depth // 2
     )

@@ -62,7 +62,9 @@ def side_views(results: SampleResults, position: int) -> Plot | None:
     frame, cells, image = results.labels[position], results.cells_at(position), results.image(position)
     if cells.empty or len(frame.labels) == 1:
         return None
-    middle = np.rint(cells[["z_um", "y_um", "x_um"]].median() / frame.voxel).astype(int).tolist()
+    middle = (
+        np.rint(cells[["z_um", "y_um", "x_um"]].median().to_numpy(float) / frame.voxel).astype(int).tolist()
+    )
     plane = _substrate(results.frames.iloc[position])
     extent = np.multiply(frame.labels.shape, frame.voxel)
     figure, axes = panels(2, 2, float(np.clip(4.9 * extent[0] / extent[1:].min(), 0.6, 3.2)) + 0.8)
