@@ -124,7 +124,9 @@ def test_a_stack_that_starts_inside_the_biofilm_is_flagged(colony):
 def test_cut_cells_keep_their_values_and_stay_out_of_the_medians():
     labels = paint(rods_at([[1, 1, 0], [1, 2, 0], [1, 1, 4], [1, 1, 8]], [0, 0, 1]), (20, 30, 100), VOXEL)
     imaged = np.broadcast_to(np.arange(100) < 80, labels.shape)
-    made = measure(labels * imaged, VOXEL, imaged=imaged)
+    image = np.float32(labels + np.random.default_rng(0).normal(size=labels.shape)) * imaged
+    made = measure(labels * imaged, VOXEL, channels={"0": image})
+    assert not measure(labels, VOXEL, channels={"0": np.float32(labels)}).cells.at_edge[2:].any()
     assert made.cells.at_edge.tolist() == [True, True, False, True]
     assert made.cells.length_um.notna().all()
     assert made.frame["median_length_um"] == pytest.approx(2.4, abs=0.1)

@@ -115,5 +115,5 @@ def test_the_prior_and_the_neighbours_hold_the_active_surface_back():
 
 
 def test_the_active_surface_asks_for_its_image():
-    with pytest.raises(InputError, match="reconstruct.method=rod"):
+    with pytest.raises(InputError, match="method=rod"):
         active(side_by_side(0.4), None)

@@ -1,7 +1,8 @@
 """One frame's models and measurements, as they are passed between jobs: NumPy archives with no pickles."""
 
 import json
-from dataclasses import fields
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,9 +38,7 @@ def write_measurements(path: str | Path, measured: Measurements) -> None:
             notes[name] = list(table)
             for number, column in enumerate(table):
                 values = table[column].to_numpy()
-                arrays[f"{name}_{number}"] = (
-                    table[column].fillna("").to_numpy(str) if values.dtype == object else values
-                )
+                arrays[f"{name}_{number}"] = values.astype(str) if values.dtype == object else values
     _save(path, arrays | {"notes": np.array(json.dumps(notes))})
 
 
@@ -57,9 +56,6 @@ def read_measurements(path: str | Path) -> Measurements:
             for name in ("cells", "walls")
             if name in notes
         }
-    for table in tables.values():
-        text = table.select_dtypes("str")
-        table[text.columns] = text.mask(text == "")
     return Measurements(
         tables["cells"],
         notes["frame"],
@@ -68,6 +64,22 @@ def read_measurements(path: str | Path) -> Measurements:
         notes["estimates"],
         notes["flags"],
     )
+
+
+@dataclass(frozen=True)
+class StoredMeasurements(Mapping[int, "Measurements"]):
+    """The measurements of each frame number, read only when they are asked for."""
+
+    paths: Mapping[int, Path]
+
+    def __getitem__(self, frame: int) -> Measurements:
+        return read_measurements(self.paths[frame])
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.paths)
+
+    def __len__(self) -> int:
+        return len(self.paths)
 
 
 def _save(path: str | Path, arrays: dict[str, Array]) -> None:

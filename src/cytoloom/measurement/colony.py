@@ -35,7 +35,9 @@ def measure_colony(
             is_free &= substrate.height(beyond) > width / 4
     if not is_free.any():
         return columns, np.full(len(centre), np.nan)
-    return columns, KDTree(place[is_free], balanced_tree=False).query(centre)[0]
+    return columns, KDTree(place[is_free], leafsize=32, compact_nodes=False, balanced_tree=False).query(
+        centre
+    )[0]
 
 
 def _heights(

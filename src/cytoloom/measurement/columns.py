@@ -4,6 +4,8 @@ from cytoloom.measurement import tissue_columns
 from cytoloom.measurement.column import Column
 
 _SAMPLE = Column("sample", "", "The sample's name.")
+_CONDITION = Column("condition", "", "The sample's condition in the sample sheet.")
+_REPLICATE = Column("replicate", "", "The sample's replicate: one dish. By default, its file.")
 _FRAME = Column("frame", "", "The frame's number in the input, from 0.")
 _TIME = Column("time_min", "min", "The frame's time. Empty if the input has none.")
 _TRACK = Column("track", "", "The cell's number through time, from 1. A division ends a track.")
@@ -80,6 +82,8 @@ CELLS = (
     Column("centre_distance_um", "um", "From the centre to the centre of volume of all the frame's cells."),
     *_FILTERED,
     Column("shape_outlier", "", "The shape filter rejected this frame, and estimated it from the others."),
+    _CONDITION,
+    _REPLICATE,
     Column(
         "intensity_mean_<channel>", "counts", "Mean of the channel over the label, in the prepared image."
     ),
@@ -124,6 +128,8 @@ FRAMES = (
         for axis in "zyx"
     ),
     Column("substrate_offset_um", "um", "The substrate holds the points p where normal · p equals this."),
+    _CONDITION,
+    _REPLICATE,
 )
 
 TRACKS = (
@@ -155,6 +161,8 @@ TRACKS = (
     Column(
         "speed_um_per_h", "um/h", "Path of the centre over time, after registration, without those frames."
     ),
+    _CONDITION,
+    _REPLICATE,
 )
 
 GAPS = (_SAMPLE, _FRAME, _TIME, _TRACK, *_CENTRE, *_FILTERED)
@@ -168,12 +176,11 @@ _MATCHED = (
     ),
 )
 _MEASURE = Column("measure", "", "A column of frames.csv, or one of tracks.csv (its median over the tracks).")
-_CONDITION = Column("condition", "", "The condition in the sample sheet.")
 
 REPLICATES = (
     _MEASURE,
     _CONDITION,
-    Column("replicate", "", "The replicate in the sample sheet: one dish."),
+    _REPLICATE,
     *_MATCHED,
     Column("fields", "", "Number of samples pooled."),
     Column("value", "", "Mean over the fields, in the measure's unit. Medians are weighted by their cells."),

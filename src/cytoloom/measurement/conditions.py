@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from cytoloom.errors import InputError
 from cytoloom.frames import Array
 from cytoloom.measurement import columns
 from cytoloom.measurement.settings import MeasureSettings
@@ -11,7 +10,7 @@ from cytoloom.measurement.settings import MeasureSettings
 _FRAME_MEASURES = [
     name
     for name in columns.names(columns.FRAMES)
-    if name not in ("sample", "frame", "time_min", "edge_count")
+    if name not in ("sample", "condition", "replicate", "frame", "time_min", "edge_count")
     and not name.startswith(("substrate_normal", "substrate_offset"))
 ]
 _TRACK_MEASURES = [name for name in columns.names(columns.TRACKS) if name.startswith(("birth", "division"))]
@@ -30,7 +29,7 @@ def compare_conditions(
     """
     samples = samples.reindex(columns=["sample", "condition", "replicate"]).astype(object).replace("", None)
     samples = samples.fillna({"condition": "all", "replicate": samples["sample"]}).astype(str)
-    reference = reference_condition(samples.condition.tolist(), settings or MeasureSettings())
+    reference = (settings or MeasureSettings()).reference_among(samples.condition.tolist())
     values = pd.concat([_at_matched_times(frames), _track_medians(tracks)]).dropna(subset="value")
     values = values.astype({"value": float, "weight": float}).merge(samples, on="sample")
 
@@ -46,17 +45,6 @@ def compare_conditions(
         for table in tables
     )
     return conditions[columns.names(columns.CONDITIONS)], replicates[columns.names(columns.REPLICATES)]
-
-
-def reference_condition(conditions: list[str], settings: MeasureSettings) -> str:
-    if settings.reference is None:
-        return conditions[0]
-    if settings.reference not in conditions:
-        raise InputError(
-            f"measure.reference is {settings.reference!r}, but no sample has that condition. "
-            f"Choose one of: {', '.join(dict.fromkeys(conditions))}."
-        )
-    return settings.reference
 
 
 def _at_matched_times(frames: pd.DataFrame) -> pd.DataFrame:

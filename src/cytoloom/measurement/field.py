@@ -8,6 +8,17 @@ from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import Moments
 from cytoloom.geometry.runs import Runs
 from cytoloom.measurement.intensity import totals
+from cytoloom.preparation.padding import imaged
+
+
+def imaged_voxels(image: Array, labels: Array) -> Array | None:
+    """Where a prepared image is not padding, or None if it has no padding."""
+    if image[np.ix_([0, -1], [0, -1], [0, -1])].all():
+        return None
+    mask = imaged(image)
+    between_cells = image[mask & (labels == 0)]
+    # In an image with no noise, the background is as empty as padding, and it cuts no cell.
+    return mask if np.count_nonzero(between_cells) > 0.2 * len(between_cells) else None
 
 
 @dataclass(frozen=True)

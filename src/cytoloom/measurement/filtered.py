@@ -10,6 +10,7 @@ from cytoloom.shapes.smoothing import Paths
 _FILTERED = ["volume_filtered_um3", "length_filtered_um", "width_filtered_um"]
 _PLACE = ["z_um", "y_um", "x_um"]
 _BATCH = 20_000
+_MISFIT = 0.15
 
 
 def filter_tracks(
@@ -22,23 +23,33 @@ def filter_tracks(
     # A cut cell is smaller for a reason, so its frames are filtered apart from the whole ones.
     paths = Paths((2 * rows.track + rows.at_edge).to_numpy(int), rows.clock.to_numpy())
     source = rows.source.to_numpy(int)
+    is_seen = source >= 0
+    is_used = is_seen.copy()
+    if settings.shape_filter == "biweight":
+        # Two cells under one label seldom fit a rod. That tells even where they outnumber the right frames.
+        is_used &= ~(rows.groupby(paths.path).rod_fit.transform("max") - rows.rod_fit > _MISFIT).to_numpy()
+    is_rejected = ~is_used
     batch_of = paths.bounds[0] * -(-len(rows) // _BATCH) // max(len(rows), 1)
     for batch in np.unique(batch_of):
         part = np.flatnonzero(batch_of == batch)
-        seen = source[part] >= 0
-        known = source[part][seen]
-        smooth, is_outlier[known] = filter_rods(
-            paths.take(part), seen, shapes.take(known), settings.shape_filter, settings.shape_fidelity
+        used = part[is_used[part]]
+        smooth, is_rejected[used] = filter_rods(
+            paths.take(part),
+            is_used[part],
+            shapes.take(source[used]),
+            settings.shape_filter,
+            settings.shape_fidelity,
         )
-        size[known], estimate[part] = smooth.size[seen], smooth.size
-    gaps = rows.assign(**dict(zip(_FILTERED, estimate.T, strict=True)))[source < 0]
+        estimate[part] = smooth.size
+    size[source[is_seen]], is_outlier[source[is_seen]] = estimate[is_seen], is_rejected[is_seen]
+    gaps = rows.assign(**dict(zip(_FILTERED, estimate.T, strict=True)))[~is_seen]
     cells = cells.assign(**dict(zip(_FILTERED, size.T, strict=True)), shape_outlier=is_outlier)
     return cells, gaps.sort_values(["frame", "track"])
 
 
 def _with_gaps(cells: pd.DataFrame, frames: pd.DataFrame) -> pd.DataFrame:
     """A row for each frame that each track spans, in the filter's order. `source` is -1 in a gap."""
-    seen = cells[["track", "at_edge", *_PLACE]].assign(
+    seen = cells[["track", "at_edge", "rod_fit", *_PLACE]].assign(
         source=np.arange(len(cells)), position=np.searchsorted(frames.frame, cells.frame)
     )
     seen = seen.dropna(subset="track").sort_values(["track", "position"])

@@ -45,25 +45,34 @@ def local_density(
         height, rise = np.zeros(len(centre)), np.zeros(len(probes))
     else:
         height, rise = substrate.height(centre), (probes * field.voxel) @ substrate.normal
-    # One byte a voxel: 0 not imaged, 1 empty, 2 cell.
-    state = (labels != 0).view(np.uint8) + np.uint8(1)
-    if field.imaged is not None:
-        state *= field.imaged
     index = np.rint(centre / field.voxel).astype(np.int64)
-    _, empty, full = _probe(np.ascontiguousarray(state), index, height, probes, rise).T
-    return full / np.where(empty + full, empty + full, np.nan)
+    imaged = np.empty((0, 0, 0), np.uint8) if field.imaged is None else _bits(field.imaged)
+    full, counted = _probe(_bits(labels), imaged, field.shape[2], index, height, probes, rise).T
+    return full / np.where(counted, counted, np.nan)
+
+
+def _bits(image: Array) -> Array:
+    """One bit a voxel, so that a neighbourhood stays in the processor's cache."""
+    return np.stack([np.packbits(plane != 0, axis=1, bitorder="little") for plane in image])
 
 
 @numba.njit(cache=True, nogil=True)
-def _probe(state: Array, index: Array, height: Array, probes: Array, rise: Array) -> Array:
-    depth, rows, columns = state.shape
-    counts = np.zeros((len(index), 3), np.int64)
+def _probe(
+    filled: Array, imaged: Array, columns: int, index: Array, height: Array, probes: Array, rise: Array
+) -> Array:
+    depth, rows, _ = filled.shape
+    counts = np.empty((len(index), 2), np.int64)
     for cell in range(len(index)):
+        full = counted = 0
         for probe in range(len(probes)):
             # Beyond the field its border continues: empty around a colony, and full within a film.
             z = min(max(index[cell, 0] + probes[probe, 0], 0), depth - 1)
             y = min(max(index[cell, 1] + probes[probe, 1], 0), rows - 1)
             x = min(max(index[cell, 2] + probes[probe, 2], 0), columns - 1)
-            if height[cell] + rise[probe] >= 0:
-                counts[cell, state[z, y, x]] += 1
+            counts_too = int(height[cell] + rise[probe] >= 0)
+            if len(imaged):
+                counts_too &= imaged[z, y, x >> 3] >> (x & 7)
+            counted += counts_too
+            full += counts_too & filled[z, y, x >> 3] >> (x & 7)
+        counts[cell, 0], counts[cell, 1] = full, counted
     return counts

@@ -25,6 +25,8 @@ def tabulate(
     settings: MeasureSettings | None = None,
     *,
     transforms: Sequence[Transform] | None = None,
+    condition: str | None = None,
+    replicate: str | None = None,
 ) -> Tables:
     """The tables of one sample, from what `measure` returned for each frame number.
 
@@ -68,10 +70,11 @@ def tabulate(
             "Over a tenth of the cells differ sharply from the rest of their track, which points to merged, "
             "split or wrongly linked cells. They are marked in `shape_outlier`."
         )
+    design = {"sample": name, "condition": condition, "replicate": replicate}
     return Tables(
-        cells,
-        frames,
-        tracks.assign(sample=name)[columns.names(columns.TRACKS)],
+        cells.assign(**design),
+        frames.assign(**design),
+        tracks.assign(**design)[columns.names(columns.TRACKS)],
         gaps.assign(sample=name)[columns.names(columns.GAPS)].reset_index(drop=True),
         walls,
         flags,

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import field_validator
 
+from cytoloom.errors import InputError
 from cytoloom.section import Section, setting
 
 
@@ -40,3 +41,13 @@ class MeasureSettings(Section):
         if normal is not None and not any(normal):
             raise ValueError("it needs a direction, such as [1, 0, 0]")
         return normal
+
+    def reference_among(self, conditions: list[str]) -> str:
+        if self.reference is None:
+            return conditions[0]
+        if self.reference not in conditions:
+            raise InputError(
+                f"measure.reference is {self.reference!r}, but no sample has that condition. "
+                f"Choose one of: {', '.join(dict.fromkeys(conditions))}."
+            )
+        return self.reference

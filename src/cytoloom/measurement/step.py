@@ -11,7 +11,7 @@ from cytoloom.geometry.moments import moments_of_runs
 from cytoloom.measurement import columns
 from cytoloom.measurement.cells import axes, orientation_columns, size_columns
 from cytoloom.measurement.colony import measure_colony
-from cytoloom.measurement.field import Field
+from cytoloom.measurement.field import Field, imaged_voxels
 from cytoloom.measurement.intensity import intensity_columns
 from cytoloom.measurement.neighbourhood import local_density, neighbour_columns
 from cytoloom.measurement.results import Measurements
@@ -44,13 +44,12 @@ def measure(
     channels: Mapping[str, Array] | None = None,
     strains: Sequence[str] = (),
     confidence: Array | None = None,
-    imaged: Array | None = None,
 ) -> Measurements:
     """Measure every label of one frame, and the frame as a whole. docs/columns.md defines the columns.
 
     `models` and `hull` come from `reconstruct`, which is run if they are left out. `channels` maps names to
     images on the labels' grid; with several of them named in `strains`, each cell is classed as one.
-    `confidence` is indexed by label. `imaged` is False in padding, whose border cuts cells as the edge does.
+    `confidence` is indexed by label. Zero padding in the first channel cuts cells as the field's edge does.
 
     >>> labels = np.zeros((12, 12, 40), int)
     >>> labels[2:10, 2:10, 5:35] = 7
@@ -59,7 +58,11 @@ def measure(
     """
     settings = settings or MeasureSettings()
     is_tissue = settings.method == "tissue"
-    runs, field = checked_runs(labels, voxel), Field(labels.shape, voxel, imaged)
+    runs, channels = checked_runs(labels, voxel), channels or {}
+    intensities = intensity_columns(runs, channels, strains)
+    field = Field(
+        labels.shape, voxel, imaged_voxels(next(iter(channels.values())), labels) if channels else None
+    )
     moments = moments_of_runs(runs, voxel)
     if models is None or hull is None:
         made = reconstruct_runs(
@@ -70,8 +73,7 @@ def measure(
         raise InputError("The models are not those of these labels. Run `reconstruct` on the same labels.")
 
     centre, axis, at_edge = moments.centre, axes(models), field.cuts(runs, moments)
-    cells = size_columns(models, centre, field) | {"at_edge": at_edge}
-    cells |= intensity_columns(runs, channels or {}, strains)
+    cells = size_columns(models, centre, field) | {"at_edge": at_edge} | intensities
     if confidence is not None:
         cells["confidence"] = np.append(confidence, np.nan)[np.minimum(runs.label, len(confidence))]
     if not is_tissue:

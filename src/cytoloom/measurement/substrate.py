@@ -79,7 +79,8 @@ def find_substrate(
 
 
 def _bell(gaps: Array) -> Array:
-    return np.maximum(1 - gaps * gaps / 6, 0) ** 3
+    near = np.maximum(1 - gaps * gaps / 6, 0)
+    return near * near * near
 
 
 def _levels(ends: _Ends, normals: Array) -> tuple[Array, Array]:

@@ -113,6 +113,12 @@ class Config(Section):
             )
         return self
 
+    @model_validator(mode="after")
+    def _an_active_surface_has_an_image(self) -> Config:
+        if self.reconstruct.method == "active_surface" and "prepare" not in self.steps:
+            raise ValueError("the active surface needs images, not only labels. Set reconstruct.method=rod")
+        return self
+
     @property
     def steps(self) -> list[str]:
         """The steps that lead from these inputs to a report."""

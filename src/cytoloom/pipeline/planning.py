@@ -40,6 +40,7 @@ def make_plan(config: Config, folder: ResultsFolder, *, dry: bool = False) -> Pl
         deconvolve=config.deconvolve,
         keep_going=config.keep_going,
     )
+    config.measure.reference_among([sample.condition or "all" for sample in checked.samples])
     files = {*settings_files, *(path for sample in checked.samples for path in paths_in(sample.model_dump()))}
     _refuse_inputs_among_results(files, checked.samples, folder)
     in_pieces = {row.path for row in rows if row.scene is not None or row.frames or row.crop}

@@ -103,7 +103,7 @@ def stages_of(config: Config) -> dict[str, Stage]:
             "sample",
             ("register", "track", "measure"),
             settings=("measure",),
-            sample=("name",),
+            sample=("name", "condition", "replicate"),
             frame=("time_min",),
         ),
         Stage("export", "measure", "sample", ("track", "tabulate"), settings=("kind",)),

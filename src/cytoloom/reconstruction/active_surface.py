@@ -33,7 +33,7 @@ def model_cells(
 ) -> tuple[Models, Mesh, dict[str, object]]:
     if image is None or image.shape != runs.shape or runs.shape[0] == 1:
         raise InputError(
-            "The active surface needs a 3D image on the labels' grid. Give one, or set reconstruct.method=rod."
+            "The active surface needs a 3D image beside the labels. Give one, or set reconstruct.method=rod."
         )
     models, rods, meshes = rods_and_outlines(runs, cells, voxel)
     if not len(rods):

@@ -30,7 +30,7 @@ class Blocks:
 
 def fill_blocks(span: Array, voxel: Voxel, size: float, most: int, margin: Array | int) -> Blocks:
     """Sort runs into blocks about `size` um wide, or wider to have about `most`, with an empty margin."""
-    low = span[:, :3].min(axis=0)
+    low = np.array([span[:, axis].min() for axis in range(3)])
     extent = np.array([span[:, 0].max() + 1, span[:, 1].max() + 1, span[:, 3].max()]) - low
     while True:
         step = np.clip(np.round(size / np.asarray(voxel)).astype(int), 1, extent)

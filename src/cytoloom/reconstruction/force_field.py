@@ -28,16 +28,16 @@ def force_field(image: Array, voxel: Voxel, around: Array, radius: float, edges:
     """The field near the points `around` (n, 3), for cells of this radius. Its length is at most 1."""
     corner = np.maximum(np.floor((around.min(axis=0) - 4 * radius) / voxel), 0).astype(int)
     stop = np.ceil((around.max(axis=0) + 4 * radius) / voxel).astype(int) + 2
-    box = image[tuple(map(slice, corner, stop))].astype(np.float32)
+    box = image[tuple(map(slice, corner, stop, strict=True))].astype(np.float32)
     strength = ndimage.gaussian_filter(box, radius / 6 / np.asarray(voxel))
     if edges == "gradient":
         slopes = [ndimage.correlate1d(strength, [-1, 0, 1], axis) / side for axis, side in enumerate(voxel)]
         strength = np.linalg.norm(slopes, axis=0)
 
     reach = np.ceil(radius / np.asarray(voxel)).astype(int)
-    offset = np.stack(np.meshgrid(*map(np.arange, -reach, reach + 1), indexing="ij")) * np.reshape(
-        voxel, (3, 1, 1, 1)
-    )
+    offset = np.stack(
+        np.meshgrid(*map(np.arange, -reach, reach + 1, strict=True), indexing="ij")
+    ) * np.reshape(voxel, (3, 1, 1, 1))
     distance = np.maximum(np.linalg.norm(offset, axis=0), min(voxel))
     kernel = (-offset / distance ** (_DECAY + 1) * (distance <= max(radius, *voxel))).astype(np.float32)
     padded = np.pad(strength, np.c_[reach, reach], mode="edge")

@@ -21,8 +21,8 @@ class Mesh:
 
     def facets(self) -> tuple[Array, Array]:
         """Each face's centre, and its outward normal scaled to its area."""
-        a, b, c = self.vertices[self.faces.T].astype(float)
-        return (a + b + c) / 3, np.cross(b - a, c - a) / 2
+        a, b, c = (self.vertices.take(corner, axis=0) for corner in self.faces.T)
+        return ((a + b + c) / 3).astype(float), (np.cross(b - a, c - a) / 2).astype(float)
 
     def volume_and_area(self) -> tuple[float, float]:
         centre, normal = self.facets()

@@ -92,8 +92,8 @@ def _profile(slices: Slices, length: Array, radius: Array) -> Array:
     count, away = slices.voxels[:, 1:-1], np.maximum(slices.away[:, 1:-1], 0)
     gaps = _ALONG[:, None] - (_ALONG[1:] + _ALONG[:-1]) / 2
     reach = (2 * _guide(length, radius) / radius).astype(np.float32)
-    weights = np.exp(-0.5 * np.minimum(reach[:, None, None] ** 2 * gaps.astype(np.float32) ** 2, 60))
-    near = weights @ np.stack([away, count], axis=2)
+    weights = np.exp(-0.5 * np.minimum(reach[:, None, None] ** 2 * gaps.astype(np.float32) ** 2, 40))
+    near = weights @ np.stack([away, count], axis=2, dtype=np.float32)
     profile = np.sqrt((near[..., 0] + radius[:, None] ** 2 / 2) / (near[..., 1] + 1))
     return profile / np.sqrt((profile**2).mean(axis=1, keepdims=True))
 
