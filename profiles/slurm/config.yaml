@@ -7,6 +7,7 @@ retries: 2
 latency-wait: 60
 # Works on clusters without job accounting too.
 slurm-status-command: squeue
+slurm-init-seconds-before-status-checks: 10
 # Short jobs that follow one another share an allocation.
 groups:
   prepare: images

@@ -1,10 +1,15 @@
 """Small experiments, and a stand-in for the scripts that lets the bookkeeping be tested in milliseconds."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from cytoloom.io.results import ResultsFolder
 from cytoloom.io.series import write_series
+from cytoloom.io.stacks import write_stack
 from cytoloom.pipeline.layers import load_config
 from cytoloom.pipeline.ledger import State
 from cytoloom.pipeline.planning import make_plan
@@ -88,3 +93,43 @@ class Bench:
 def bench(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Bench(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Run `cytoloom` or `snakemake` as a user would, and check its exit status."""
+
+    def command(program, *words, status=0, **options):
+        words = [Path(sys.executable).with_name(program), *map(str, words)]
+        done = subprocess.run(words, capture_output=True, text=True, check=False, **options)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return command
+
+
+@pytest.fixture(scope="session")
+def colonies(tmp_path_factory):
+    """A function that films a small colony, and returns the file and each frame's true labels."""
+    from cytoloom.simulation.timelapse import Experiment, film
+
+    def colony(name, seed=0):
+        experiment = Experiment(frames=3, cells=12, shape=(24, 72, 72), seed=seed)
+        images, labels, _ = zip(*film(experiment), strict=True)
+        path = tmp_path_factory.mktemp("colony") / name
+        write_series(path, np.stack(images), experiment.voxel, experiment.interval_min)
+        return path, labels
+
+    return colony
+
+
+@pytest.fixture(scope="session")
+def dome(tmp_path_factory):
+    """A folder with two time points of a small dome of walled cells."""
+    from cytoloom.simulation.tissue import Dome, grow_dome, image_walls
+
+    folder = tmp_path_factory.mktemp("tissue") / "dome"
+    for number, frame in enumerate(grow_dome(2, Dome(radius_um=18, voxel=(0.6, 0.45, 0.45)))):
+        write_stack(folder / f"dome_t{number}.ome.tif", image_walls(frame.cells), frame.cells.voxel)
+    return folder

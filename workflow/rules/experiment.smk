@@ -15,7 +15,8 @@ from cytoloom.pipeline.run import Run
 def plan_run():
     # Snakemake's reading of the file is set aside: it guesses types, and forgets where paths start from.
     files = workflow.config_settings.configfiles or workflow.configfiles
-    file = Path(files[-1]) if files else bundled("config") / "config.yaml"
+    usual = Path("config/config.yaml")
+    file = Path(files[-1]) if files else usual if usual.exists() else bundled("config") / usual.name
     settings = load_config(file, dict(workflow.config_settings.config))
     out = Path.cwd() if workflow.overwrite_workdir else settings.out
     if out is None:
@@ -30,6 +31,8 @@ def open_run():
     if not workflow.is_main_process:
         # This is a job on a cluster, started with the environment of the run that planned it.
         folder = ResultsFolder(Path(os.getenv("CYTOLOOM_RESULTS", ".")))
+        if os.getenv("CYTOLOOM_RUN", folder.token) != folder.token:
+            raise SystemExit("A newer run has taken over this folder since the job was queued.")
         return Run(stored_plan(folder), folder)
     try:
         return Run.handed_over or plan_run()

@@ -24,9 +24,9 @@ def shared_cores(stage):
         if not workflow.is_main_process or (executor and not executor.common_settings.local_exec):
             return THREADS_ON_A_CLUSTER
         side_by_side = pending_jobs(stage)
-        if memory := workflow.global_resources.get("mem_mb"):
+        if memory := workflow.global_resources.get("mem_mb").value:
             job_mb = BASE_MB + THREADED_BYTES_A_VOXEL * max(frame_voxels(job_of(stage, wildcards))) / 1e6
-            side_by_side = min(side_by_side, int(memory.value // job_mb))
+            side_by_side = min(side_by_side, int(memory // job_mb))
         return max(1, min(MOST_THREADS, workflow.cores // max(1, side_by_side)))
 
     return threads

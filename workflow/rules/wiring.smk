@@ -71,6 +71,7 @@ def begin():
         RUN.begin()
     except InputError as error:
         raise SystemExit(f"Error: {error}") from None
+    os.environ.update(CYTOLOOM_RUN=RUN.folder.token)
     # The folder is ours now, so these can only be the remains of a killed run.
     for remains in ("locks", "incomplete"):
         for path in sorted(Path(".snakemake", remains).rglob("*"), reverse=True):

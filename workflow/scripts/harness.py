@@ -3,6 +3,7 @@
 Where the cache has the job's result, the script ends here, before it pays for its imports.
 """
 
+import atexit
 import os
 import sys
 import traceback
@@ -33,6 +34,14 @@ def seal_environment():
     sys.path[:] = [entry for entry in sys.path if Path(entry).is_relative_to(sys.prefix)]
     sys.modules["cytoloom"] = module_from_spec(library)
     library.loader.exec_module(sys.modules["cytoloom"])
+    # Code compiled by this environment's Numba is of no use to the host's.
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(sys.prefix, "numba-cache")))
+
+
+def leave_at_once():
+    """Unloading torch and Numba takes as long as a small job's work, and every file is closed by now."""
+    if job.is_finished:
+        os._exit(0)
 
 
 open_log()
@@ -44,6 +53,7 @@ if sys.prefix != snakemake.config["host_prefix"]:
 from cytoloom.pipeline.task import Task  # noqa: E402
 
 job = Task(Path.cwd(), snakemake.rule, snakemake.wildcards.sample, snakemake.wildcards.batch)
+atexit.register(leave_at_once)
 if job.finish_from_cache():
     print("Taken from the cache.")
     sys.exit()

@@ -9,8 +9,10 @@ from typing import Any, get_args
 
 from cytoloom.pipeline.names import Kind, Start, Step
 
-_CONFIG_KEYS = ("kind", "out", "voxel", "channels", "interval", "psf", "scene", "frames", "crop")
-_CONFIG_KEYS += ("start", "until", "keep_going", "keep_intermediates", "cache")
+_CONFIG_KEYS = (
+    *("kind", "out", "voxel", "channels", "interval", "psf", "scene", "frames", "crop"),
+    *("start", "until", "keep_going", "keep_intermediates", "cache"),
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

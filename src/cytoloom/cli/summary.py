@@ -1,6 +1,7 @@
 """What the user reads when a run ends."""
 
 import os
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -32,6 +33,10 @@ def summary(run: Run, seconds: float | None) -> str:
         lines += ["To check:", *_at_most([doubt for doubt, _ in doubts.most_common()], _MOST_LINES // 2)]
     if run.plan.failures:
         lines.append(f"Left out, for the errors above: {_count(len(run.plan.failures), 'samples')}.")
+    elif former := run.ledger.former_samples():
+        lines.append(
+            f"No longer in the tables, but still in samples/: {_count(len(former), 'earlier samples')}."
+        )
     if config.until == "report":
         lines += [
             f"Tables: {_short(root)}/{{cells,frames,tracks}}.csv",
@@ -63,7 +68,7 @@ def _at_most(lines: list[str], count: int) -> list[str]:
 
 
 def _count(number: int, plural: str) -> str:
-    return f"{number:,} {plural.replace('s ', ' ', 1).removesuffix('s') if number == 1 else plural}"
+    return f"{number:,} {re.sub(r's\b', '', plural, count=1) if number == 1 else plural}"
 
 
 def _duration(seconds: float) -> str:

@@ -16,14 +16,20 @@ def code_hash(script: Path, resources: Path | None = None) -> str:
 
     Only content counts, so installing the same version again re-runs nothing.
     """
+    reached = reached_from(script)
+    if resources is not None:
+        reached |= {file for file in resources.rglob("*") if file.is_file() and file.suffix != ".md"}
+    return hashlib.sha256(b"".join(sorted(map(_digest, reached)))).hexdigest()
+
+
+def reached_from(script: Path) -> set[Path]:
+    """The script and the library's modules that it can import, directly or not."""
     reached, waiting = set(), [script]
     while waiting:
         if (file := waiting.pop()) not in reached:
             reached.add(file)
             waiting += _imports(file)
-    if resources is not None:
-        reached |= {file for file in resources.rglob("*") if file.is_file() and file.suffix != ".md"}
-    return hashlib.sha256(b"".join(sorted(map(_digest, reached)))).hexdigest()
+    return reached
 
 
 @cache

@@ -46,6 +46,11 @@ class Ledger:
     def pending(self) -> list[Job]:
         return [job for job in self.wanted() if self.state(job) is State.PENDING]
 
+    def former_samples(self) -> set[str]:
+        """The folders of samples that the plan no longer has. They are kept, in case that was a slip."""
+        present = {path.name for path in (self.folder.root / "samples").glob("*/")}
+        return present - {sample.folder for sample in self.schedule.plan.samples}
+
     def needs(self, job: Job) -> list[Job]:
         """The jobs whose markers this one waits for.
 

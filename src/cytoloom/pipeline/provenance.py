@@ -5,6 +5,7 @@ from typing import Any
 from cytoloom.io.records import Record
 from cytoloom.io.results import RESULTS_FORMAT
 from cytoloom.pipeline.config import Config
+from cytoloom.pipeline.jobs import ALL
 from cytoloom.pipeline.ledger import Ledger
 from cytoloom.pipeline.plan import paths_in
 
@@ -18,7 +19,11 @@ def provenance(ledger: Ledger) -> dict[str, Any]:
     """Holds no clock time, so equal runs write equal files."""
     plan = ledger.schedule.plan
     records = {job: ledger.record(job) for job in ledger.wanted()}
-    notes = [(job, note) for job, record in records.items() if record for note in record.notes]
+    notes: dict[str, list[dict[str, Any]]] = {key: [] for key in (*ledger.schedule.samples, ALL)}
+    for job, record in records.items():
+        notes[job.sample_key] += (
+            [{"step": job.stage.name} | note.model_dump() for note in record.notes] if record else []
+        )
     return {
         "format": RESULTS_FORMAT,
         "complete": all(records.values()) and not plan.failures,
@@ -33,16 +38,10 @@ def provenance(ledger: Ledger) -> dict[str, Any]:
                 "folder": f"samples/{sample.folder}",
                 "files": sorted({str(path) for path in paths_in(sample.model_dump())}),
                 "frames": len(sample.frames),
-                "notes": [
-                    {"step": "read", "frame": None, "estimates": sample.estimates, "flags": sample.flags}
-                ]
-                + [
-                    {"step": job.stage.name} | note.model_dump()
-                    for job, note in notes
-                    if job.sample is sample
-                ],
+                "flags": sample.flags,
+                "notes": notes[key],
             }
-            for sample in plan.samples
+            for key, sample in ledger.schedule.samples.items()
         },
         "failures": plan.failures,
     }

@@ -40,6 +40,7 @@ class Task:
         self._notes: list[Note] = []
         # A script may fill this for the summary on the screen, as in {"tracks": 12}.
         self.counts: dict[str, int] = {}
+        self.is_finished = False
         self.frames: list[Frame] = self._job.frames
 
     @property
@@ -131,6 +132,7 @@ class Task:
         if self._job.sample:
             self._ledger.discard_bulky(self._job.sample_key)
         (self._folder.root / self._job.marker).touch()
+        self.is_finished = True
 
     def _stop_if_superseded(self) -> None:
         # Jobs outlive a killed run. They must not write into the next one's folder.
