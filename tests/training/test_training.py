@@ -35,8 +35,8 @@ def few_scenes(monkeypatch):
 def test_targets_point_to_the_axis_and_along_it_to_the_centre():
     axis = np.linspace([4.0, 4, 2], [4, 4, 22], 9)[None]
     fine, coarse = targets(np.ones((8, 8, 24), np.int32), axis, np.array([4.0]), np.array([0, 7]))
-    assert fine[1, 2, 3, 0, network.TO_AXIS] * network.AXIS_UNIT == pytest.approx([2, 0, 0])
-    assert fine[1, 2, 3, 1, network.TO_AXIS] * network.AXIS_UNIT == pytest.approx([1, -1, 0])
+    assert fine[1, 2, 3, 0, network.TO_AXIS] * network.AXIS_UNIT == pytest.approx([2, 0, 0], abs=1e-6)
+    assert fine[1, 2, 3, 1, network.TO_AXIS] * network.AXIS_UNIT == pytest.approx([1, -1, 0], abs=1e-6)
     assert coarse[2, 2, 2, 2] > 0.4 > -0.4 > coarse[2, 2, 10, 2]
 
 

@@ -34,7 +34,7 @@ def random_scene(
     untidy = rng.random() < (0.36 if colony else 0.8)
     rods = random_specimen(rng, np.multiply(shape, MODEL_VOXEL), colony, aspect)
     # Thin or thick cells are resampled to the usual width, and their blur and noise with them.
-    zoom = 1.0 if psf is not None or rng.random() < 0.78 else log_uniform(rng, 0.55, 1.65)
+    zoom = 1.0 if psf is not None or rng.random() < 0.72 else rng.uniform(0.55, 1.8)
     imaging = random_imaging(rng, zoom, untidy)
     if psf is not None:
         imaging = replace(imaging, optics=psf)

@@ -22,19 +22,26 @@ class Population:
     length: float
     brightness: float
     core: float
+    long_length: float
+    roundest: float  # how little of a direction the roundest cells have: near 0 only if there are cocci
 
     @classmethod
     def of(cls, pieces: Pieces) -> Population:
         mean = pieces.sums / pieces.sums[:, :1]
-        values = [
-            mean[:, column.LOG_RADIUS],
-            _extent(mean)[0],
-            mean[:, column.BRIGHTNESS],
-            mean[:, column.CORE],
-        ]
-        weights = pieces.sums[:, column.CORE]
+        length = _extent(mean)[0]
+
+        def quantile(values: Array, share: float = 0.5) -> float:
+            return float(
+                np.quantile(values, share, weights=pieces.sums[:, column.CORE], method="inverted_cdf")
+            )
+
         return cls(
-            *(float(np.quantile(value, 0.5, weights=weights, method="inverted_cdf")) for value in values)
+            quantile(mean[:, column.LOG_RADIUS]),
+            quantile(length),
+            quantile(mean[:, column.BRIGHTNESS]),
+            quantile(mean[:, column.CORE]),
+            quantile(length, 0.85),
+            quantile(_norm(mean[:, column.DIRECTION]), 0.12),
         )
 
 
@@ -49,6 +56,7 @@ def piece_features(sums: Array, peak: Array, usual: Population) -> Array:
             np.log(volume),
             np.log1p(length),
             np.tanh(np.log((length + 2) / (usual.length + 2))),
+            np.tanh(2 * np.log((length + 2) / (usual.long_length + 2))),
             np.log(volume / (length + 4 / 3)),
             thickness,
             np.sqrt(centre_spread.clip(0)) / radius,
@@ -66,7 +74,14 @@ def piece_features(sums: Array, peak: Array, usual: Population) -> Array:
 
 
 def population_features(usual: Population, rows: int) -> Array:
-    return np.broadcast_to([usual.log_radius, np.log1p(usual.length), usual.core], (rows, 3))
+    values = [
+        usual.log_radius,
+        np.log1p(usual.length),
+        np.log1p(usual.long_length),
+        usual.core,
+        usual.roundest,
+    ]
+    return np.broadcast_to(values, (rows, len(values)))
 
 
 def meeting_features(first: Array, second: Array) -> Array:

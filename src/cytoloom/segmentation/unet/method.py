@@ -16,20 +16,24 @@ from cytoloom.segmentation.unet.joining import join
 from cytoloom.segmentation.unet.model import Model
 from cytoloom.segmentation.unet.pieces import cut_pieces
 from cytoloom.segmentation.unet.prediction import FINE_SCALE, Prediction, Predictor
-from cytoloom.segmentation.unet.width import estimate_width
+from cytoloom.segmentation.unet.survey import survey
 
 _DOUBTFUL = 0.7
+# Mirror images to average over, by the least clarity: averaging pays only where the network is unsure.
+_PASSES = ((0.4, 1), (0.36, 2), (0.01, 4), (0, 1))
 _GREY = (255 * expit(np.arange(256, dtype=np.uint8).view(np.int8) / FINE_SCALE)).astype(np.uint8)
 
 
 def segment(image: Array, voxel: Voxel, settings: SegmentSettings) -> Segmentation:
     model = read_model(settings.weights)
     predictor = Predictor(model.network, choose_device(settings.device), settings.tile_voxels)
-    width = settings.cell_width or estimate_width(image, voxel, predictor)
+    clarity, measured_width = survey(image, voxel, predictor)
+    width = settings.cell_width or measured_width
+    passes = settings.passes or next(count for least, count in _PASSES if clarity >= least)
     grid = Grid.for_cells(image.shape, voxel, width)
     scaled = grid.enter(image)
     contrast = Contrast.of(scaled)
-    prediction = predictor(scaled, contrast, settings.passes or 1)
+    prediction = predictor(scaled, contrast, passes)
 
     if settings.decoding == "three_class":
         from cytoloom.segmentation.unet.three_class import interiors_grown
@@ -53,7 +57,10 @@ def segment(image: Array, voxel: Voxel, settings: SegmentSettings) -> Segmentati
     for plane in parts:
         plane[:] = label_of_part[plane]
     confidence = None if chance is None else chance[kept]
-    estimates = {} if settings.cell_width or width is None else {"segment.cell_width": width}
+    chosen = {"cell_width": width, "passes": passes}
+    estimates = {
+        f"segment.{key}": value for key, value in chosen.items() if value and not getattr(settings, key)
+    }
     return Segmentation(parts, confidence, evidence, estimates, _flags(image.shape, voxel, width, confidence))
 
 

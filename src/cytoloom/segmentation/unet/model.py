@@ -6,8 +6,8 @@ from torch import Tensor, nn
 from cytoloom.frames import Array
 from cytoloom.segmentation.unet.network import UNet
 
-PAIR_FEATURES = 78
-CELL_FEATURES = 24
+PAIR_FEATURES = 83
+CELL_FEATURES = 27
 
 
 class Judge(nn.Module):
