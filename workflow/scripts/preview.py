@@ -7,12 +7,20 @@ from cytoloom.io.transforms import read_transforms
 from cytoloom.reporting.results import SampleResults
 from cytoloom.reporting.step import preview
 
-KINDS = {"raw": "prepared", "unrefined": "segmented"}
+# Each image's kind of file, and the step that leaves it. An earlier run's files must not be shown.
+SOURCES = {
+    "raw": ("prepared", "prepare"),
+    "deconvolved": ("deconvolved", "deconvolve"),
+    "evidence": ("evidence", "segment"),
+    "unrefined": ("segmented", "refine"),
+}
 
 
 def stage(name, position):
-    path = job.input(KINDS.get(name, name), job.frames[position])
-    return read_stack(path)[0] if path.exists() else None
+    kind, step = SOURCES[name]
+    path = job.input(kind, job.frames[position])
+    ran = step in job.plan.config.steps and job.plan.config.start != "labels"
+    return read_stack(path)[0] if ran and path.exists() else None
 
 
 estimates, flags = job.earlier_notes()

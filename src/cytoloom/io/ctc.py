@@ -21,7 +21,9 @@ def write_ctc(
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     cells = cells[["frame", "label", "track", "parent_track"]].fillna(0).astype("int64")
-    cells, tracks = _unbroken_tracks(cells.assign(frame=pd.Index(numbers).get_indexer(cells["frame"])))
+    cells, tracks = _unbroken_tracks(
+        cells.assign(frame=pd.Index(numbers).get_indexer(pd.Index(cells["frame"])))
+    )
     np.savetxt(folder / "res_track.txt", tracks, fmt="%d")
     # The format asks for 16 bits, which cannot name more than 65,535 tracks.
     sixteen_bits = cells["track"].to_numpy().max(initial=0) < 2**16

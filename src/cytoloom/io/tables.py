@@ -22,7 +22,7 @@ def write_table(path: str | Path, table: pd.DataFrame) -> None:
     Text that a spreadsheet would take for a formula gets a leading apostrophe.
     """
     table = table.astype({name: "Int64" for name in WHOLE_COLUMNS if name in table})
-    table = table.astype(dict.fromkeys(table.select_dtypes("floating"), "float32"))
+    table = table.astype({name: "float32" for name, dtype in table.dtypes.items() if dtype.kind == "f"})
     _substitute(table, _FORMULA, r"\1'").to_csv(path, index=False, lineterminator="\r\n")
 
 

@@ -21,6 +21,7 @@ _COUNT_FALL = 0.25
 _FEW_CELLS = 3
 _MOST_REMARKS = 30
 _NUMBERS = re.compile(r"\d+(?:[.,]\d+)*")
+_MICROMETRES = re.compile(r"(?<=\d) um\b")
 
 type Flag = tuple[int | None, str]
 
@@ -63,7 +64,7 @@ def _merge(group: list[Flag], frame_count: int) -> Remark:
             text = " ".join([text, *dict.fromkeys(shown)]) + more
         else:
             where += f"; figures for frame {first}"
-    return Remark(text=text, where=where if frame_count > 1 else "")
+    return Remark(text=_MICROMETRES.sub(" µm", text), where=where if frame_count > 1 else "")
 
 
 def _counts(results: SampleResults) -> Iterator[Flag]:

@@ -37,5 +37,6 @@ def _estimate(key: str, values: list[Any]) -> Estimate:
         span = "varies"
         if all(isinstance(value, int | float) for value in values):
             values = sorted(values)
-            span = f"{number(values[0])} to {number(values[-1])}"
+            low, high = number(values[0]), number(values[-1])
+            span = "" if low == high else f"{low} to {high}"
     return Estimate(key=key, value=typed(values[len(values) // 2]), span=span)

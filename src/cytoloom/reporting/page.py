@@ -5,6 +5,7 @@ import hashlib
 import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import jinja2
@@ -15,7 +16,7 @@ from cytoloom.reporting import wording
 from cytoloom.reporting.budget import MOST_SAMPLES
 from cytoloom.reporting.measures import SIZES
 from cytoloom.reporting.methods import flat_settings, methods_paragraph
-from cytoloom.reporting.results import Picture, Preview, Remark, RunRecord
+from cytoloom.reporting.results import Estimate, Picture, Preview, Remark, RunRecord
 from cytoloom.reporting.settings import ReportSettings
 
 _SCRIPTS = ("colours.js", "slices.js", "solid.js", "viewer.js")
@@ -41,6 +42,7 @@ def render_page(
         "duration": wording.duration,
         "estimated": wording.estimated,
         "heading": wording.title,
+        "in_order": partial(_in_order, list(run.steps)),
         "number": wording.number,
         "shell": shlex.quote,
     }
@@ -78,6 +80,12 @@ def render_page(
 
 def _title(previews: Sequence[Preview], kind: str) -> str:
     return previews[0].name if len(previews) == 1 else f"{kind.capitalize()} experiment"
+
+
+def _in_order(steps: list[str], estimates: list[Estimate]) -> list[Estimate]:
+    """In the order of their steps, after those of the inputs."""
+    place = {step: index for index, step in enumerate(steps)}
+    return sorted(estimates, key=lambda estimate: place.get(estimate.key.partition(".")[0], -1))
 
 
 def _remarks(previews: Sequence[Preview], run: RunRecord) -> list[tuple[Remark, list[str]]]:

@@ -65,8 +65,8 @@ def _describe(name: str, cells: pd.DataFrame) -> dict[str, Any]:
     if cells[name].dtype.kind not in "iuf":
         return measure | {"classes": sorted(_class_names(cells[name]).dropna().unique())}
     values = whole_cells(cells)[name].dropna()
-    values = (values if len(values) else cells[name].dropna()).to_numpy(float)
-    return measure | {"range": np.nan_to_num(np.percentile(values, [2, 98])).tolist()}
+    values = values if len(values) else cells[name].dropna()
+    return measure | {"range": np.nan_to_num(np.percentile(values.to_numpy(float), [2, 98])).tolist()}
 
 
 def _class_names(column: pd.Series) -> pd.Series:

@@ -25,7 +25,9 @@ def alignment(results: SampleResults) -> Plot | None:
     ranked = sorted(range(len(transforms)), key=lambda pair: (transforms[pair].failed, -moved[pair]))
     failed = [pair for pair in ranked if transforms[pair].failed]
     shown = sorted(list(dict.fromkeys(failed[:1] + ranked))[:_MOST_PAIRS])
-    figure, axes = panels(2 * len(shown), 2, 4.8)
+    # A colony only drifts, which a small panel shows well enough.
+    columns = 2 if results.kind == "tissue" else 4
+    figure, axes = panels(2 * len(shown), columns, 0.4 + 8.8 / columns)
     notes = []
     for pair, before, after in zip(shown, axes[::2], axes[1::2], strict=True):
         views = top_view(results, pair), top_view(results, pair + 1)

@@ -74,6 +74,9 @@ def condition_curves(comparison: pd.DataFrame, kind: str) -> Plot | None:
             else:
                 axis.vlines(x, rows["ci_low"], rows["ci_high"], colour)
         axis.set(ylabel=title(column), xlabel=time_title if lapse else "Condition")
+        # Two replicates give so wide an interval that it would flatten the means.
+        highest = table.loc[table["measure"] == column, "mean"].max() or 1
+        axis.set_ylim(0, min(max(axis.get_ylim()[1], 1.08 * highest), 2 * highest))
         if not lapse:
             axis.set(xticks=[], xlim=(-0.6, len(handles) - 0.4))
     _legend(figure, handles)

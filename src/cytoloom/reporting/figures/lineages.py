@@ -24,7 +24,8 @@ def lineage_trees(results: SampleResults) -> Plot | None:
     founder = founders(graph)
     lifetimes = Counter(results.cells["track"].map(founder).value_counts().to_dict())
     sizes = Counter(founder.values())
-    roots, drawn = [], 0
+    roots: list[int] = []
+    drawn = 0
     for root in sorted(sizes, key=lambda root: (-sizes[root], -lifetimes[root], root))[:_MOST_FAMILIES]:
         if roots and drawn + sizes[root] > _MOST_TRACKS:
             break
