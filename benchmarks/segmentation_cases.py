@@ -17,8 +17,8 @@ def tilted_psf(data):
     return ndimage.rotate(psf, 31.8, axes=(0, 2), reshape=False, order=1)
 
 
-def image(rods, shape, psf, membrane, sbr, rng, emitters=(2000, 4000)):
-    """Poisson and read noise over a background of 200 counts. A cell holds `emitters` fluorophores."""
+def image(rods, shape, psf, membrane, sbr, rng, emitters):
+    """Poisson and read noise over a background of 200 counts. `emitters` bounds a cell's fluorophores."""
     cell = np.repeat(np.arange(len(rods.label)), rng.integers(*emitters, len(rods.label)))
     start, radius = rods.axis[cell, 0], rods.radius[cell, None]
     span = rods.axis[cell, -1] - start

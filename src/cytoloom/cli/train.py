@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
     start = weights.read_model(arguments.start) if tuning else None
     material = _material(arguments)
 
-    from cytoloom.segmentation.unet.method import choose_device
+    from cytoloom.devices import choose_device
     from cytoloom.training.course import Course
 
     course = Course(recipe, material, choose_device(arguments.device), start)

@@ -1,10 +1,9 @@
 """Segment bacteria with the U-Net."""
 
 import numpy as np
-import torch
 from scipy.special import expit
 
-from cytoloom.errors import InputError
+from cytoloom.devices import choose_device
 from cytoloom.frames import Array, Voxel
 from cytoloom.io.weights import read_model
 from cytoloom.segmentation.result import Segmentation
@@ -62,12 +61,6 @@ def segment(image: Array, voxel: Voxel, settings: SegmentSettings) -> Segmentati
         f"segment.{key}": value for key, value in chosen.items() if value and not getattr(settings, key)
     }
     return Segmentation(parts, confidence, evidence, estimates, _flags(image.shape, voxel, width, confidence))
-
-
-def choose_device(name: str) -> torch.device:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise InputError("The device is set to cuda, but torch finds no GPU here. Set it to auto or cpu.")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
 def _judged_cells(

@@ -1,0 +1,74 @@
+"""Accuracy of biofilm segmentation, through the command line. Arguments are passed on to `cytoloom run`."""
+
+import os
+import subprocess
+import sys
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from segmentation_cases import VOXEL, axes_score, cellmodeller_layout, dense_colony, image, tilted_psf
+
+from cytoloom.io.stacks import read_stack, write_stack
+from cytoloom.scoring.labels import f1, match_cells
+
+DATA = Path(os.environ.get("CYTOLOOM_DATA", Path(__file__).parents[2] / "shared/data")).resolve()
+STAINS = {"cytosol": False, "membrane": True}
+# Fluorophores a cell: an even stain, and the sparse one of Wang (2021).
+EMITTERS = {"even": (8000, 16000), "sparse": (500, 1000)}
+
+
+def cases():
+    """Seeds and layouts that had no part in training or in choosing settings."""
+    psf, rng = tilted_psf(DATA), np.random.default_rng(2027)
+    for seed, (density, emitters) in enumerate(product((0.59, 0.66), EMITTERS), 600):
+        rods, shape = dense_colony(density, seed)
+        for stain, sbr in product(STAINS, (1.2, 1.35, 2.2)):
+            row = f"Density {density}, {stain}, {emitters}"
+            yield row, sbr, *image(rods, shape, psf, STAINS[stain], sbr, rng, EMITTERS[emitters])
+    for number, stain in product((2, 5, 7), STAINS):
+        rods, shape = cellmodeller_layout(DATA, number)
+        yield (
+            f"CellModeller, {stain}, sparse",
+            1.5,
+            *image(rods, shape, psf, STAINS[stain], 1.5, rng, EMITTERS["sparse"]),
+        )
+
+
+def run(inputs, out, *options):
+    command = [Path(sys.executable).with_name("cytoloom"), "run", *inputs, "--kind", "biofilm", "--out", out]
+    subprocess.run([*command, "--until", "measure", *options, *sys.argv[1:]], check=True, capture_output=True)
+    return lambda name: read_stack(out / f"samples/{name}/labels/t0000.ome.tif")[0]
+
+
+def main(folder):
+    truths = {}
+    for number, (row, sbr, stack, labels) in enumerate(cases()):
+        write_stack(folder / f"case{number}.ome.tif", stack, VOXEL)
+        truths[f"case{number}"] = row, sbr, labels
+    write_stack(folder / "noise.ome.tif", np.random.default_rng(0).poisson(200, (64, 256, 256)), VOXEL)
+    labels_of = run(sorted(folder.iterdir()), folder / "simulated")
+
+    cells = pd.read_csv(folder / "simulated/cells.csv")
+    scores = []
+    for name, (row, sbr, truth) in truths.items():
+        scores.append({"row": row, "SBR": sbr, "F1": f1(truth, labels_of(name))})
+        own = cells["sample"] == name
+        cells.loc[own, "right"] = 1.0 * cells.loc[own, "label"].isin(
+            match_cells(truth, labels_of(name))[0][:, 1]
+        )
+    print(pd.DataFrame(scores).pivot_table("F1", "row", "SBR").to_markdown(floatfmt=".2f"))
+    bands = cells.groupby(pd.cut(cells["confidence"], [0, 0.5, 0.8, 0.95, 1]))["right"]
+    print(bands.agg(["size", "mean"]).to_markdown(floatfmt=".2f"))
+    print("Cells in pure noise:", labels_of("noise").max())
+
+    myxo = run([DATA / "biofilm/myxo.tif"], folder / "real", "--start", "deconvolved")("myxo")
+    true, false, missed = axes_score(myxo, DATA)
+    print(f"myxo.tif: TP {true}, FP {false}, FN {missed}: {true / (true + false + missed):.2f}")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        main(Path(scratch))
