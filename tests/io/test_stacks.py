@@ -30,9 +30,10 @@ def test_channels_keep_their_names(tmp_path, names):
     assert list(channels) == names and channels[names[0]].shape == (2, 3, 4)
 
 
-def test_viewers_without_ome_find_the_pixel_size_and_files_repeat_exactly(tmp_path):
+def test_imagej_finds_the_voxel_size_and_files_repeat_exactly(tmp_path):
     for name in "ab":
         write_stack(tmp_path / name / "t.ome.tif", np.ones((2, 3, 4), bool), VOXEL)
     with tifffile.TiffFile(tmp_path / "a/t.ome.tif") as file:
-        assert file.pages[0].get_resolution(unit="micrometer") == pytest.approx((1 / 0.104, 10))
+        assert file.pages[0].resolution == pytest.approx((1 / 0.104, 10))
+        assert (file.imagej_metadata["unit"], file.imagej_metadata["spacing"]) == ("micron", 0.35)
     assert (tmp_path / "a/t.ome.tif").read_bytes() == (tmp_path / "b/t.ome.tif").read_bytes()

@@ -26,6 +26,7 @@ class Psf:
     """On the stack's grid, with what was assumed to make it."""
 
     image: Array
+    origin: str
     estimates: dict[str, Any] = field(default_factory=dict)
     flags: list[str] = field(default_factory=list)
 
@@ -55,7 +56,8 @@ def choose_psf(
         )
     turn = coverslip_rotation(skew) if skew and rotated else None
     image = measured_psf.resample(psf.image, psf_voxel, np.array(voxel), turn)
-    return replace(psf, image=image, flags=[flag.replace("{widths}", stated) for flag in psf.flags])
+    assumed = {} if measured else {"deconvolve.psf": f"{psf.origin}, {stated} um wide"}
+    return replace(psf, image=image, estimates=assumed | psf.estimates)
 
 
 def _from_bead(
@@ -69,17 +71,17 @@ def _from_bead(
     if scan:
         if known[0] is None:
             raise InputError("this PSF's stage step is unknown. Give it as z in deconvolve.psf_voxel.")
-        scan = replace(scan, direction=skew and skew.direction)
+        scan = replace(scan, direction=skew.direction if skew else None)
         if scan.direction is None:
             scan = settle_direction(bead, (z, y, x), scan, insist=True).skew or scan
         bead, (z, y, x) = deskew(bead, (z, y, x), scan), deskewed_voxel((z, y, x), scan)
     if all(known):
-        return Psf(bead), np.array([z, y, x])
+        return Psf(bead, "measured"), np.array([z, y, x])
     flag = (
-        f"The PSF's file does not give its whole voxel size, so it was taken as {z:.3g} x {y:.3g} x {x:.3g} um, "
+        f"The PSF's file lacks a voxel size, so it was taken as {z:.3g} x {y:.3g} x {x:.3g} um, "
         "like the stack's. If it differs, set deconvolve.psf_voxel."
     )
-    return Psf(bead, {"deconvolve.psf_voxel": [z, y, x]}, [flag]), np.array([z, y, x])
+    return Psf(bead, "measured", {"deconvolve.psf_voxel": [z, y, x]}, [flag]), np.array([z, y, x])
 
 
 @lru_cache(maxsize=4)
@@ -89,10 +91,10 @@ def _modelled(settings: DeconvolveSettings, optics: Optics, *, is_scan: bool) ->
     if not microscope or not aperture or not 0.05 < aperture <= 1.7:
         image, voxel = modelled_psf.generic()
         flag = (
-            "No PSF was given and the optics are unknown, so deconvolution assumed a mild Gaussian, {widths} um "
-            "wide. Give --psf, or deconvolve.microscope and deconvolve.aperture, for a sharper image."
+            "No PSF was given and the optics are unknown, so deconvolution assumed a mild Gaussian. "
+            "Give --psf, or deconvolve.microscope and deconvolve.aperture, to do better."
         )
-        return Psf(image, flags=[flag]), voxel
+        return Psf(image, "generic Gaussian", flags=[flag]), voxel
     index = settings.refractive_index or optics.refractive_index or 0
     if index <= aperture:
         index = max(next(medium for highest, medium in _MEDIA if aperture <= highest), aperture * 1.02)
@@ -109,4 +111,4 @@ def _modelled(settings: DeconvolveSettings, optics: Optics, *, is_scan: bool) ->
         if getattr(settings, key) != value
     }
     image, voxel = modelled_psf.diffraction(microscope, aperture, index, wavelength)
-    return Psf(image, estimates), voxel
+    return Psf(image, f"modelled {microscope.replace('_', '-')}", estimates), voxel

@@ -70,6 +70,7 @@ def deconvolve_in_detail(
 def _restore(image: Array, psf: Array, settings: DeconvolveSettings) -> Array:
     import torch
 
+    from cytoloom.deconvolution.convolution import empty
     from cytoloom.deconvolution.tiles import bridge, lay_out, mirror_into_padding, reach
     from cytoloom.devices import choose_device
 
@@ -86,13 +87,15 @@ def _restore(image: Array, psf: Array, settings: DeconvolveSettings) -> Array:
     # Only where the background was subtracted does an exact 0 mean that nothing was imaged.
     has_data = imaged(image) if lowest < 0 else None
     result = np.zeros(image.shape, np.float32)
-    observed = torch.empty(shape, device=device)
+    observed = empty(shape, device)
     for tile in tiles:
         piece = image[tile.window]
         mask = None if has_data is None or has_data[tile.window].all() else has_data[tile.window]
         if mask is not None and not mask[tile.kept].any():
             continue
-        piece = np.require(piece if mask is None else mirror_into_padding(piece, mask), np.float32, "CW")
+        piece = np.require(
+            piece if mask is None else mirror_into_padding(piece, mask), np.float32, ["C", "W"]
+        )
         observed[*map(slice, piece.shape)] = torch.from_numpy(piece)
         bridge(observed, piece.shape)
         restored = restorer(observed.add_(pedestal).clamp_(min=floor), floor)[tile.kept].sub_(pedestal)

@@ -14,6 +14,8 @@ from cytoloom.preparation.padding import plane_boxes
 # The PSF reaches as far as it has this share of its peak.
 _FAINT = 0.02
 _OVERLAP_REACHES, _BRIDGE_REACHES = 3, 2.5
+# The middle share of a bridge in which one side fades into the other.
+_FADE = 0.6
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ def reach(psf: Array) -> list[int]:
 def lay_out(
     shape: tuple[int, ...], reaches: list[int], most_voxels: int
 ) -> tuple[list[Tile], tuple[int, ...]]:
-    """The tiles, and the shape that each is extended to, which has at most `most_voxels` if the PSF allows."""
+    """The tiles, and the shape that each is extended to: at most `most_voxels`, if the PSF allows."""
     overlaps = [_OVERLAP_REACHES * far for far in reaches]
     counts = [1, 1, 1]
     while True:
@@ -50,7 +52,7 @@ def lay_out(
         if math.prod(extended) <= most_voxels or cores[axis] <= 2 * overlaps[axis]:
             break
         counts[axis] += 1
-    spans = map(_spans, shape, cores, sides, overlaps)
+    spans = map(_spans, shape, cores, sides, overlaps, strict=True)
     return [Tile(*zip(*parts, strict=True)) for parts in itertools.product(*spans)], extended
 
 
@@ -62,7 +64,8 @@ def bridge(tile: Tensor, shape: tuple[int, ...]) -> None:
         ].movedim(axis, 0)
         gap = len(known) - size
         steps = torch.arange(gap, device=tile.device)
-        fade = torch.sin(torch.pi / 2 * (steps + 0.5) / max(gap, 1)).square()[:, None, None]
+        across = (((steps + 0.5) / max(gap, 1) - 0.5) / _FADE + 0.5).clamp(0, 1)
+        fade = torch.sin(torch.pi / 2 * across).square()[:, None, None]
         from_end, from_start = size - 1 - steps.clamp(max=size - 1), (gap - 1 - steps).clamp(max=size - 1)
         known[size:] = torch.lerp(known[from_end], known[from_start], fade)
 

@@ -102,7 +102,7 @@ def frame_times(row: SampleRow, recording: Recording) -> list[float | None]:
         return list(row.times)
     if row.interval:
         return [stack.tick * row.interval for stack in recording.stacks]
-    return list(recording.minutes or [None] * count)
+    return list(recording.minutes) if recording.minutes else [None] * count
 
 
 def z_corrections(row: SampleRow, count: int) -> tuple[float, ...]:

@@ -1,7 +1,6 @@
 """The files that go with a sample's images: corrections, the PSF, and the camera's calibration."""
 
 import math
-import zlib
 from pathlib import Path
 
 from cytoloom.errors import InputError
@@ -32,8 +31,8 @@ def by_frame(path: Path | None, stacks: list[Stack], *, tables: bool = False) ->
         number = possible[0] if len(possible) == len(files) == 1 else _frame_of(file, stacks)
         if number is None or number not in possible:
             raise InputError(
-                f"{file}: its name does not say which of the frames {possible.start} to {possible.stop - 1} it "
-                "is for. Put the frame's number in it, counting from 0, as in t0001."
+                f"{file}: its name does not say which of the frames {possible.start} to {possible.stop - 1} "
+                "it is for. Put the frame's number in it, counting from 0, as in t0001."
             )
         if found.setdefault(number, file) != file:
             raise InputError(f"{file}: it and {found[number].name} are both for frame {number}. Keep one.")
@@ -57,7 +56,7 @@ def check_corrected(frame: Frame, shapes: list[tuple[int, ...]]) -> None:
         if math.prod(scene.shape[:2]) > 1 or scene.shape[2:] not in shapes:
             raise InputError(
                 f"these labels have the shape {scene.shape} as T, C, Z, Y, X, but frame {frame.number} has "
-                f"{(1, 1, *shapes[0])}. Correct a copy of that frame's label image, and save it as one z stack."
+                f"{(1, 1, *shapes[0])}. Correct a copy of that frame's labels, and save it as one z stack."
             )
 
 
@@ -68,17 +67,7 @@ def check_calibration(path: Path | None, stacks: list[Stack], channels: int) -> 
         for stack in stacks:
             if scene.shape[3:] != stack.shape[1:] or scene.shape[1] not in (1, channels):
                 raise InputError(
-                    f"it has {scene.shape[1]} channels of {scene.shape[3:]} pixels, but {stack.files[0].name} "
-                    f"has {channels} of {stack.shape[1:]}. Take it with the same camera region and binning."
+                    f"it has {scene.shape[1]} channels of {scene.shape[3:]} pixels, but "
+                    f"{stack.files[0].name} has {channels} of {stack.shape[1:]}. Take it with the same "
+                    "camera region and binning."
                 )
-
-
-def stamp(path: Path) -> int:
-    """A number that changes when the file does, or any file of a Zarr store."""
-    check_present(path)
-    files = (
-        sorted(root / name for root, _, names in path.walk() for name in names) if path.is_dir() else [path]
-    )
-    return zlib.crc32(
-        repr([(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]).encode()
-    )

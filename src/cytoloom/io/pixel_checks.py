@@ -56,7 +56,7 @@ def settle_skew(sample: Sample, settings: PrepareSettings) -> Sample:
         verdict = settle_direction(image, frame.voxel, sample.skew, insist=bool(settings.deskew))
         if verdict.is_clear:
             break
-    update = {"skew": verdict.skew, "flags": sample.flags + verdict.flags}
+    update: dict[str, object] = {"skew": verdict.skew, "flags": sample.flags + verdict.flags}
     if verdict.skew is None:
         # Whatever deskewed it left the stage's step in the settings.
         unsheared = replace(sample.skew, direction=1)

@@ -1,15 +1,16 @@
 """From what the user gave to checked samples, before any job starts."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 from statistics import fmean
 
 from cytoloom.deconvolution.settings import DeconvolveSettings
 from cytoloom.errors import InputError
 from cytoloom.io import choices, companions, naming, pixel_checks
+from cytoloom.io.images import check_present
+from cytoloom.io.parents import read_parents
 from cytoloom.io.recordings import Recording, describe, pick_scene
 from cytoloom.io.row import SampleRow
 from cytoloom.io.samples import Frame, Sample
@@ -31,7 +32,6 @@ class _Run:
     start: str
     prepare: PrepareSettings
     deconvolve: DeconvolveSettings
-    stamp: Callable[[Path], int]
 
 
 def plan_samples(
@@ -44,9 +44,7 @@ def plan_samples(
     keep_going: bool = False,
 ) -> Plan:
     """Check every input. The first fault is an InputError, unless `keep_going` leaves its sample out."""
-    run = _Run(
-        kind, start, prepare or PrepareSettings(), deconvolve or DeconvolveSettings(), cache(companions.stamp)
-    )
+    run = _Run(kind, start, prepare or PrepareSettings(), deconvolve or DeconvolveSettings())
     failures: list[str] = []
 
     @contextmanager
@@ -111,12 +109,13 @@ def _sample(row: SampleRow, scene: int, recording: Recording, identity: dict[str
             "shifts. Give one [z, y, x] for each chosen channel after the first."
         )
     psf, dark, flat = (path if is_raw else None for path in (row.psf, run.prepare.dark, run.prepare.flat))
+    if psf:
+        check_present(psf)
     for path in (dark, flat):
         companions.check_calibration(path, recording.stacks, len(recording.channels))
     wavelengths = [
         found for number in chosen if (found := recording.wavelengths[number]) and 0.3 <= found <= 1
     ]
-    shared = [*filter(None, (psf, dark, flat)), *recording.other_files]
     return Sample(
         **identity,
         condition=row.condition or "",
@@ -127,21 +126,19 @@ def _sample(row: SampleRow, scene: int, recording: Recording, identity: dict[str
         psf=psf,
         dark=dark,
         flat=flat,
-        frames=list(_frames(row, scene, recording, shared, flags, run)),
+        other_files=recording.other_files,
+        frames=list(_frames(row, scene, recording, flags, run)),
         flags=list(dict.fromkeys(flags)),
         estimates={},
     )
 
 
-def _frames(
-    row: SampleRow, scene: int, recording: Recording, shared: list[Path], flags: list[str], run: _Run
-) -> Iterator[Frame]:
+def _frames(row: SampleRow, scene: int, recording: Recording, flags: list[str], run: _Run) -> Iterator[Frame]:
     stacks = recording.stacks
     times = choices.frame_times(row, recording)
     corrections = choices.z_corrections(row, len(stacks))
     corrected = companions.by_frame(row.labels, stacks)
     parents = companions.by_frame(row.parents, stacks, tables=True)
-    shared_stamp = sum(map(run.stamp, shared))
     for number in choices.chosen_frames(row, len(stacks)):
         stack = stacks[number]
         crop = choices.chosen_crop(row, stack.shape)
@@ -159,7 +156,6 @@ def _frames(
             z_correction=corrections[number],
             corrected=corrected.get(number),
             parents=parents.get(number),
-            stamp=f"{shared_stamp + sum(map(run.stamp, stack.files)):x}",
         )
 
 
@@ -191,4 +187,6 @@ def _verified(sample: Sample, recording: Recording, run: _Run, budget: float) ->
 
             shapes = [deskewed_shape(frame.shape, frame.voxel, sample.skew, rotate=run.prepare.rotate)]
         companions.check_corrected(frame, shapes)
+        if frame.parents:
+            read_parents(frame.parents)
     return sample

@@ -1,4 +1,4 @@
-"""What a user says of one input: a row of the sample sheet, an entry in the config, or command-line options."""
+"""What a user says of one input, in the sample sheet, the config or on the command line."""
 
 import re
 from itertools import pairwise

@@ -19,7 +19,7 @@ class Frame(Section):
     """Time point `time` of scene `scene` in each of `files`, which hold its channels.
 
     `number` counts the input's frames from 0. `shape` is that after `crop`, and with `voxel` describes the
-    stack before any deskew. `z_correction` is not applied to `voxel`. `stamp` changes when a file does.
+    stack before any deskew. `z_correction` is not applied to `voxel`.
     """
 
     number: int
@@ -34,11 +34,13 @@ class Frame(Section):
     z_correction: float = 1
     corrected: Path | None = None
     parents: Path | None = None
-    stamp: str
 
 
 class Sample(Section):
-    """`name` is any text; `folder` is its safe form. `chosen` lists the channels to segment."""
+    """`name` is any text; `folder` is its safe form. `chosen` lists the channels to segment.
+
+    `other_files` are the parts of a multi-file OME-TIFF that the frames do not name.
+    """
 
     name: str
     folder: str
@@ -51,6 +53,7 @@ class Sample(Section):
     psf: Path | None
     dark: Path | None
     flat: Path | None
+    other_files: tuple[Path, ...] = ()
     frames: list[Frame]
     flags: list[str]
     estimates: dict[str, Any]
@@ -96,7 +99,7 @@ def read_corrected(frame: Frame, shape: tuple[int, ...]) -> Array:
 
 
 def read_calibration(sample: Sample) -> tuple[Array | None, Array | None]:
-    """The dark frame and the flat field as c, y, x, cropped like the frames. A stack's planes are averaged."""
+    """The dark frame and the flat field as c, y, x, cropped like the frames. Planes are averaged."""
     crop = sample.frames[0].crop
     dark, flat = (
         _cropped(read_image(path).mean(axis=1, dtype=np.float32), crop and crop[1:]) if path else None
@@ -136,7 +139,10 @@ def _checked(image: Array, frame: Frame, file: Path) -> Array:
 
 
 def _cropped(image: Array, crop: Crop | None) -> Array:
-    return image[..., *(slice(*ends) for ends in crop)].copy() if crop else image
+    if not crop:
+        return image
+    whole = [(0, size) for size in image.shape[: -len(crop)]]
+    return image[tuple(slice(*ends) for ends in [*whole, *crop])].copy()
 
 
 def _finite(image: Array, file: Path, what: str = "it") -> Array:
@@ -153,7 +159,7 @@ def _as_labels(image: Array, file: Path) -> Array:
     labels = (
         image if image.dtype.kind in "ui" else image.astype(np.uint8 if image.dtype == bool else np.int64)
     )
-    if labels.min() < 0 or (labels is not image and not np.array_equal(labels, image)):
+    if int(labels.min()) < 0 or (labels is not image and not np.array_equal(labels, image)):
         raise FileError(
             f"{file}: it has negative or fractional values, so it is not a label image. Give whole numbers "
             "with 0 for the background, or use --start raw for a microscope image."

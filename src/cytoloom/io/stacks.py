@@ -1,5 +1,6 @@
 """The OME-TIFF stacks that cytoloom writes, and reading them back."""
 
+import math
 import uuid
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +12,6 @@ import tifffile
 
 from cytoloom.frames import Array, Voxel
 
-_UM_PER_CM = 1e4
 # Offsets in a classic TIFF are 32 bits wide; this leaves room for its tags.
 _CLASSIC_TIFF_BYTES = 2**32 - 2**25
 
@@ -27,26 +27,36 @@ def write_stack(path: str | Path, array: Array, voxel: Voxel, channels: Sequence
         array = array.astype(np.float32, copy=False)
     elif array.dtype.kind != "i" or array.min() >= 0:
         array = array.astype(np.min_scalar_type(int(array.max())), copy=False)
-    # With a fixed identifier, equal results are equal files.
-    metadata: dict[str, Any] = {"axes": "CZYX"[-array.ndim :], "UUID": uuid.NIL}
-    for axis, size in zip("ZYX", voxel, strict=True):
-        metadata |= {f"PhysicalSize{axis}": float(size), f"PhysicalSize{axis}Unit": "µm"}
-    if channels is not None:
-        metadata["Channel"] = {"Name": list(channels)}
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     tifffile.imwrite(
         path,
         array,
-        ome=True,
+        ome=False,
+        description=_ome_xml(array, voxel, channels),
         bigtiff=array.nbytes > _CLASSIC_TIFF_BYTES,
         photometric="minisblack",
-        metadata=metadata,
-        resolution=(_UM_PER_CM / voxel[2], _UM_PER_CM / voxel[1]),
-        resolutionunit="CENTIMETER",
+        resolution=(1 / voxel[2], 1 / voxel[1]),
+        resolutionunit="NONE",
         compression=None if floating else "zlib",
         compressionargs=None if floating else {"level": 1},
         maxworkers=1,
     )
+    # ImageJ's own opener ignores OME-XML, and takes the scale from a second description, as in
+    # Micro-Manager's files. It replaces the one that tifffile wrote for itself.
+    with tifffile.TiffFile(path, mode="r+") as file:
+        second = file.pages.first.tags.getall("ImageDescription", [])[1]
+        second.overwrite(f"ImageJ=1.11a\nunit=micron\nspacing={float(voxel[0])}\n")
+
+
+def _ome_xml(array: Array, voxel: Voxel, channels: Sequence[str] | None) -> bytes:
+    fields: dict[str, Any] = {} if channels is None else {"Channel": {"Name": list(channels)}}
+    for axis, size in zip("ZYX", voxel, strict=True):
+        fields |= {f"PhysicalSize{axis}": float(size), f"PhysicalSize{axis}Unit": "µm"}
+    # With a fixed identifier, equal results are equal files.
+    ome = tifffile.OmeXml(UUID=uuid.NIL)
+    planes = (math.prod(array.shape[:-2]), 1, 1, *array.shape[-2:], 1)
+    ome.addimage(array.dtype, array.shape, planes, axes="CZYX"[-array.ndim :], **fields)  # type: ignore[arg-type]
+    return ome.tostring(declaration=True).encode()
 
 
 def read_stack(path: str | Path) -> tuple[Array, Voxel]:

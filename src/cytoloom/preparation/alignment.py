@@ -4,46 +4,57 @@ import numpy as np
 
 from cytoloom.frames import Array, Voxel
 
-FARTHEST_UM = (1.5, 1.0, 1.0)
+_FARTHEST_UM = 1.5
+# Neighbouring cells also match, but lie further apart than this.
+_WITHIN_A_CELL_UM = 0.6
 _LARGEST_PIECE = (48, 192, 192)
 _CELL_UM = 0.3
-# In standard deviations of the correlation at shifts that are too far to be real.
-_CLEAR = 6.0
+# A match is measured against the spread of the matches at all shifts nearby.
+_CLEAR = 5.5
+_SAME_PICTURE = 0.7
+# Fewer cells than fill this volume can match their neighbours by chance.
+_FEWEST_UM3 = 4.0
 
 
-def channel_shift(fixed: Array, moving: Array, voxel: Voxel) -> tuple[float, float, float] | None:
+def channel_shift(fixed: Array, moving: Array, voxel: Voxel) -> tuple[float, ...] | None:
     """The move, in micrometres, that lays `moving` on `fixed`, or None if the images do not show it.
 
-    Channels that share light, from one stain or by bleed-through, match best there. Two strains with no light
-    in common never share a place, so they match worst there.
+    Channels that share light, from one stain or by bleed-through, match best there. Two strains with no
+    light in common never share a place, so they match worst there.
     """
+    piece = _busiest(fixed, moving)
+    if (
+        np.count_nonzero(fixed[piece] > 0.4 * np.percentile(fixed[piece], 99.99)) * np.prod(voxel)
+        < _FEWEST_UM3
+    ):
+        return None
+    match = _correlation(fixed[piece], moving[piece], voxel)
+    near, around = (_about_zero(match, times * _FARTHEST_UM, voxel) for times in (1, 2))
+    peak = [int(index) for index in np.unravel_index(np.abs(near).argmax(), near.shape)]
+    if any(size > 1 and index in (0, size - 1) for index, size in zip(peak, near.shape, strict=True)):
+        return None
+    best = near[tuple(peak)]
+    spread = np.sqrt(np.mean(around**2))
+    if not abs(best) > _CLEAR * spread:
+        return None
+    shift = tuple((_vertex(near, peak, axis) - near.shape[axis] // 2) * voxel[axis] for axis in range(3))
+    is_near = np.linalg.norm(shift) < _WITHIN_A_CELL_UM
+    return shift if is_near or best > _SAME_PICTURE else None
+
+
+def _correlation(fixed: Array, moving: Array, voxel: Voxel) -> Array:
+    """At every shift, of the detail at the scale of a cell, which is neither haze nor noise."""
     from scipy import fft
 
-    piece = _busiest(fixed, moving)
-    shape = fixed[piece].shape
-    spectra = [fft.rfftn(_tapered(image[piece])) for image in (fixed, moving)]
-    frequencies = [fft.fftfreq(size, step) for size, step in zip(shape, voxel, strict=True)]
-    z, y, x = np.meshgrid(*frequencies[:2], fft.rfftfreq(shape[2], voxel[2]), indexing="ij", sparse=True)
-    squared = ((2 * np.pi * _CELL_UM) ** 2 * (z**2 + y**2 + x**2)).astype(np.float32)
-    # Detail at the scale of a cell: neither haze nor noise.
-    match = fft.irfftn(spectra[0] * spectra[1].conj() * squared * np.exp(-squared / 2), shape)
-    reach = [
-        min(round(far / step) + 1, (size - 1) // 2)
-        for far, step, size in zip(FARTHEST_UM, voxel, shape, strict=True)
-    ]
-    near, around = (
-        _about_zero(match, [min(times * r, (size - 1) // 2) for r, size in zip(reach, shape, strict=True)])
-        for times in (1, 3)
+    shape = fixed.shape
+    z, y, x = (fft.fftfreq(size, step).astype(np.float32) for size, step in zip(shape, voxel, strict=True))
+    squared = (2 * np.pi * _CELL_UM) ** 2 * (
+        z[:, None, None] ** 2 + y[:, None] ** 2 + x[: len(x) // 2 + 1] ** 2
     )
-    spread = 1.4826 * np.median(np.abs(around))
-    peak = np.unravel_index(np.abs(near).argmax(), near.shape)
-    on_rim = any(r and index in (0, 2 * r) for index, r in zip(peak, reach, strict=True))
-    if on_rim or not abs(near[peak]) > _CLEAR * spread:
-        return None
-    dz, dy, dx = (
-        float((peak[axis] - reach[axis] + _vertex(near, peak, axis)) * voxel[axis]) for axis in range(3)
-    )
-    return dz, dy, dx
+    band = np.sqrt(squared) * np.exp(-squared / 4)
+    spectra = [fft.rfftn(_tapered(image)) * band for image in (fixed, moving)]
+    ours, theirs = (spectrum / (np.std(fft.irfftn(spectrum, shape)) or 1) for spectrum in spectra)
+    return fft.irfftn(ours * theirs.conj(), shape) / fixed.size
 
 
 def shifted(image: Array, shift: tuple[float, ...], voxel: Voxel) -> Array:
@@ -80,13 +91,18 @@ def _tapered(image: Array) -> Array:
     return image
 
 
-def _about_zero(match: Array, reach: list[int]) -> Array:
-    return match[np.ix_(*(np.arange(-r, r + 1) for r in reach))]
+def _about_zero(match: Array, distance: float, voxel: Voxel) -> Array:
+    reach = (
+        min(round(distance / step) + 1, (size - 1) // 2)
+        for step, size in zip(voxel, match.shape, strict=True)
+    )
+    return match[np.ix_(*(np.arange(-far, far + 1) for far in reach))]
 
 
-def _vertex(values: Array, peak: tuple[np.intp, ...], axis: int) -> float:
+def _vertex(values: Array, peak: list[int], axis: int) -> float:
     """Where a parabola through the peak and its neighbours along `axis` turns."""
-    if values.shape[axis] < 3:
+    if values.shape[axis] == 1:
         return 0.0
-    before, at, after = values[*peak[:axis], peak[axis] - 1 : peak[axis] + 2, *peak[axis + 1 :]]
-    return (before - after) / (2 * (before - 2 * at + after))
+    line = np.moveaxis(values, axis, -1)[tuple(peak[:axis] + peak[axis + 1 :])]
+    before, at, after = line[peak[axis] - 1 : peak[axis] + 2]
+    return float(peak[axis] + (before - after) / (2 * (before - 2 * at + after)))

@@ -16,7 +16,7 @@ _CLIPPED = 0.25
 
 @dataclass(frozen=True)
 class Levels:
-    """`noise` is one background voxel's standard deviation, and `bright` the cells' level above the background."""
+    """`noise` is a background voxel's standard deviation; `bright` is the cells' level above that."""
 
     background: float
     noise: float

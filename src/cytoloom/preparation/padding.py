@@ -17,7 +17,7 @@ def plane_boxes(has_data: Array) -> list[tuple[slice, slice] | None]:
 def imaged(image: Array) -> Array:
     """A mask that leaves out padding: whole planes, outer rows and outer columns of one flat value.
 
-    That value is 0 in an image that goes below it, and otherwise the lowest, so a camera offset changes nothing.
+    That value is 0 in an image that goes below it, and otherwise the lowest: an offset changes nothing.
     """
     has_data = image != max(image.min(), 0)
     if image.min() < 0 and has_data.all():

@@ -15,7 +15,7 @@ from cytoloom.preparation.padding import imaged
 
 _BAND_ROWS, _MOST_BANDS, _MOST_PLANES = 4, 128, 200
 # In standard errors, over the pairs of planes.
-_CLEAR = 4
+_CLEAR = 3.5
 
 
 @dataclass(frozen=True)

@@ -31,39 +31,31 @@ def combine(channels: Sequence[Array], levels: Sequence[Levels]) -> Array:
 def class_cells(intensities: Array) -> Array:
     """For each cell, the column of the channel that it belongs to.
 
-    `intensities` has a row a cell of one frame, and a column a channel, with the background subtracted. A cell
-    goes to the channel in which it is brightest, relative to that channel's own cells.
+    `intensities` has a row a cell of one frame, and a column a channel, with the background subtracted.
+    Cells are grouped by colour, starting from each channel's pure one, whatever its gain.
     """
-    light = np.maximum(np.nan_to_num(np.asarray(intensities, float)), 0)
-    if not light.any():
-        return np.zeros(len(light), np.int64)
-    # Cells of one strain differ in brightness but not in colour. A channel that tells no cells apart,
-    # because its strain is absent or alone, cannot be scaled by its brightest cells.
-    scale = np.maximum(np.sort(light, axis=0)[-min(len(light), 1 + len(light) // 200)], 1e-12)
-    classes = light.argmax(axis=1)
-    if _is_one_colour(light / scale):
-        return classes
+    light = np.maximum(np.nan_to_num(np.asarray(intensities, float)), 0) + 1e-12
+    if not len(light):
+        return np.zeros(0, np.int64)
+    colour = light / np.percentile(light, 99.5, axis=0, method="higher")
+    colour /= np.linalg.norm(colour, axis=1, keepdims=True)
+    centres = np.eye(light.shape[1])
     for _ in range(_ROUNDS):
-        classes = (light / scale).argmax(axis=1)
+        classes = (colour @ centres.T).argmax(axis=1)
         for column in np.unique(classes):
-            scale[column] = max(np.median(light[classes == column, column]), 1e-12)
-    return _merge_absent(light, classes)
-
-
-def _is_one_colour(light: Array) -> bool:
-    colour = light / np.maximum(light.sum(axis=1, keepdims=True), 1e-12)
-    return bool(np.ptp(colour, axis=0).max() < 0.25)
-
-
-def _merge_absent(light: Array, classes: Array) -> Array:
-    """A class whose cells are far brighter in another channel, and as bright there as that class, is part of it."""
+            total = colour[classes == column].sum(axis=0)
+            centres[column] = total / np.linalg.norm(total)
     typical = {column: np.median(light[classes == column], axis=0) for column in np.unique(classes)}
-    for column, own in typical.items():
-        other = own.argmax()
-        if (
-            other != column
-            and other in typical
-            and own[other] > max(0.6 * typical[other][other], 3 * own[column])
-        ):
-            classes[classes == column] = other
+    for column in sorted(typical, key=lambda column: typical[column][column]):
+        if (brighter := int(typical[column].argmax())) != column and _is_echo(typical, column, brighter):
+            classes[classes == column] = brighter
     return classes
+
+
+def _is_echo(typical: dict[int, Array], faint: int, bright: int) -> bool:
+    """Whether a channel's strain is absent, and its class only the other's bleed-through, or noise."""
+    if bright not in typical:
+        return bool(typical[faint][bright] > 3 * typical[faint][faint])
+    ours, theirs = typical[faint], typical[bright]
+    same_colour = ours[faint] / ours[bright] < 1.5 * theirs[faint] / theirs[bright]
+    return bool(same_colour or ours[bright] > max(0.6 * theirs[bright], 10 * ours[faint]))

@@ -26,7 +26,7 @@ MAX_VOXELS = 2**32
 
 @dataclass(frozen=True)
 class Scene:
-    """`sizes` lists the axes in stored order, and `fetch` returns the pixels at given indices of some of them.
+    """`sizes` lists the axes in stored order, and `fetch` gives the pixels at indices of some of them.
 
     `seconds` holds a time a frame, counted from `started`, which is a POSIX time.
     """
@@ -95,7 +95,7 @@ def impossible_size(shape: Sequence[int]) -> InputError:
     return InputError(
         f"its header claims an impossible size, {' x '.join(map(str, shape))}. The limits are "
         f"{MAX_VOXELS:,} voxels a time point, {MAX_CHANNELS:,} channels, {MAX_FRAMES:,} time points and "
-        f"{MAX_SCENES:,} scenes. Export it again from the microscope's software, in parts if it is that large."
+        f"{MAX_SCENES:,} scenes. Export it again, in parts if it really is that large."
     )
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -93,16 +94,19 @@ def _check_complete(file: TiffFile, series: TiffPageSeries) -> None:
     elif any(page is None for page in series):
         raise truncated("some of its planes, or of the files that hold them, are missing")
     else:
+        first = series.keyframe
+        if len(first.dataoffsets) < math.prod(first.chunked):
+            raise truncated("its header promises larger planes than it holds")
         for page in filter(None, series):
             # LSM states the size that a compressed strip would have uncompressed.
-            counts = [1] if series.kind == "lsm" and page.keyframe.compression != 1 else page.databytecounts
+            counts = [1] if series.kind == "lsm" and first.compression != 1 else page.databytecounts
             if not page.dataoffsets or page.dataoffsets[-1] + counts[-1] > page.parent.filehandle.size:
                 raise truncated("it ends in the middle of a plane")
-            if page.keyframe.compression == 1 and 8 * sum(counts) < page.size * page.keyframe.bitspersample:
+            if first.compression == 1 and 8 * sum(counts) < first.size * first.bitspersample:
                 raise truncated("its header promises larger planes than it holds")
     if series.kind not in ("generic", "uniform"):
         return
-    handle.seek(file.pages.next_page_offset)
+    handle.seek(file.pages.next_page_offset or 0)
     if handle.read(file.tiff.offsetsize) != bytes(file.tiff.offsetsize):
         raise truncated("its last planes are missing")
     promised = (file.imagej_metadata or {}).get("images", 0)
@@ -122,7 +126,7 @@ def _fetch(series: TiffPageSeries, sizes: Sizes, where: Sizes) -> Array:
         outer.popitem()
     numbers = plane_numbers(outer, where)
     if series.dataoffset is None:
-        pages = series.asarray(key=numbers, maxworkers=1)
+        pages = series.asarray(key=numbers)
     else:
         pages = _read_contiguous(series, series.dataoffset, numbers)
     inner = {axis: size for axis, size in sizes.items() if axis not in outer}
@@ -136,7 +140,7 @@ def _read_contiguous(series: TiffPageSeries, offset: int, numbers: list[int]) ->
     starts = [0, *(np.flatnonzero(np.diff(numbers) != 1) + 1), len(numbers)]
     was_closed = first.parent.filehandle.closed
     first.parent.filehandle.open()
-    for start, stop in zip(starts, starts[1:], strict=False):
+    for start, stop in pairwise(starts):
         run = pages[start:stop].reshape(-1)
         at = offset + numbers[start] * first.nbytes
         first.parent.filehandle.read_array(first.parent.byteorder + series.dtype.char, run.size, at, out=run)

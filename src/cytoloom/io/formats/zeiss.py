@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import Element
 
-from czifile import CziFile, CziImage
+from czifile import CziFile, CziImage, CziSubBlockSegmentData
 
 from cytoloom.frames import Array
 from cytoloom.io.formats import units
@@ -26,7 +27,7 @@ def open_scenes(path: Path) -> Iterator[list[Scene]]:
         if last >= file.filesize or not file.subblock_directory:
             raise truncated("it ends before its table of contents")
         block = max(file.subblock_directory, key=lambda entry: entry.file_position).read_segment_data(file)
-        if block.data_offset + block.data_size > file.filesize:
+        if isinstance(block, CziSubBlockSegmentData) and block.data_offset + block.data_size > file.filesize:
             raise truncated("it ends in the middle of a plane")
         # The document also describes other experiments and earlier states of this one, elsewhere.
         metadata = None if file.xml_element is None else file.xml_element.find("Metadata")
@@ -84,5 +85,5 @@ def _elapsed(stamps: Array) -> list[float]:
 
 def _fetch(image: CziImage, start: Sizes, where: Sizes) -> Array:
     # A mosaic's tiles can differ between time points; the whole scene's box keeps them in register.
-    selection = {axis: start[axis] + index for axis, index in where.items()}
-    return image(roi=image.bbox, **selection).asarray(maxworkers=1)
+    selection: dict[str, Any] = {axis: start[axis] + index for axis, index in where.items()}
+    return image(roi=image.bbox, **selection).asarray()
