@@ -25,7 +25,7 @@ RECORDS = f"{STATE}/jobs"
 
 _NOT_SOURCE = {
     *("name", "folder", "condition", "replicate", "frames", "flags", "estimates", "psf", "optics"),
-    *("time_min", "corrected", "parents", "z_correction", "stamp"),
+    *("time_min", "corrected", "parents", "z_correction"),
 }
 
 
