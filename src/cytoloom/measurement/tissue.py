@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.contacts import contacts
 from cytoloom.geometry.moments import Moments, moments
+from cytoloom.geometry.outward import outward, unit
 from cytoloom.geometry.relabel import consecutive
 
 NORMAL = ["normal_z", "normal_y", "normal_x"]
@@ -33,10 +34,10 @@ def measure_tissue(labels: Array, voxel: Voxel) -> tuple[pd.DataFrame, pd.DataFr
     second = total(area * first[pairs].any(axis=1)) > _LAYER_SHARE * wall_area
     layer = np.select([first, second], ["L1", "L2"], "inner")[1:]
 
-    outward = _outward(compact, voxel, len(names))
+    facing = unit(outward(compact, voxel))
     normal = np.tile([1.0, 0, 0], (len(layer), 1))
     if first.any() and len(labels) > 1:
-        normal = outward[first][KDTree(cells.centre[first[1:]]).query(cells.centre)[1]]
+        normal = facing[first][KDTree(cells.centre[first[1:]]).query(cells.centre)[1]]
     table = pd.DataFrame(
         {
             "label": names[1:],
@@ -48,7 +49,7 @@ def measure_tissue(labels: Array, voxel: Voxel) -> tuple[pd.DataFrame, pd.DataFr
             **dict(zip(NORMAL, normal.T, strict=True)),
         }
     )
-    across = np.where(pairs[:, :1] == 0, -outward[pairs[:, 1]], _wall_normals(cells, pairs - 1))
+    across = np.where(pairs[:, :1] == 0, -facing[pairs[:, 1]], _wall_normals(cells, pairs - 1))
     walls = pd.DataFrame({"label_a": names[pairs[:, 0]], "label_b": names[pairs[:, 1]], "area_um2": area})
     return table, walls.assign(**dict(zip(NORMAL, across.T, strict=True)))
 
@@ -59,25 +60,9 @@ def _without_wall_lines(labels: Array) -> Array:
     return np.where(closed & (labels == 0), ndimage.grey_dilation(labels, 3), labels)
 
 
-def _outward(labels: Array, voxel: Voxel, rows: int) -> Array:
-    """The mean unit normal of each label's wall with the outside, from its signed projected areas."""
-    outside = labels == 0
-    vector = np.zeros((rows, 3))
-    for axis in range(3):
-        low, high = ((slice(None),) * axis + (part,) for part in (slice(-1), slice(1, None)))
-        border = outside[low] != outside[high]
-        facing_up, facing_down = (np.bincount(labels[side][border], minlength=rows) for side in (low, high))
-        vector[:, axis] = (facing_up - facing_down) * np.prod(voxel) / voxel[axis]
-    return _unit(vector)
-
-
 def _wall_normals(cells: Moments, rows: Array) -> Array:
     """The normal of the plane that best parts each two cells (Fisher's discriminant), towards the second."""
     a, b = rows.T
     spread = cells.covariance * cells.volume[:, None, None]
     step = cells.centre[b] - cells.centre[a]
-    return _unit(np.linalg.solve(spread[a] + spread[b], step[..., None])[..., 0])
-
-
-def _unit(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
+    return unit(np.linalg.solve(spread[a] + spread[b], step[..., None])[..., 0])

@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 
 from cytoloom.frames import Array, LabelFrame, Voxel
 from cytoloom.geometry.moments import Moments, moments
+from cytoloom.geometry.outward import outward, unit
 from cytoloom.geometry.relabel import consecutive
 
 _NEIGHBOURS = 20
@@ -41,6 +42,11 @@ class CellGraph:
         """The row of each label; -1 where there is no such cell."""
         return np.where(np.isin(labels, self.moments.label), np.searchsorted(self.moments.label, labels), -1)
 
+    def pair_rows(self, later: CellGraph, pairs: Array) -> Array:
+        """(Label here, label in `later`) pairs as rows, less those that name a cell that is not there."""
+        rows = np.stack([self.rows_of(pairs[:, 0]), later.rows_of(pairs[:, 1])], axis=1)
+        return rows[(rows >= 0).all(axis=1)]
+
     def row_at(self, points: Array) -> Array:
         """The row of the cell at each point; -1 outside the tissue or the field."""
         index = np.rint(points / self.voxel).astype(np.intp)
@@ -48,6 +54,22 @@ class CellGraph:
         found = np.full(inside.shape, -1)
         found[inside] += self.rows[*index[inside].T]
         return found
+
+
+@dataclass(frozen=True)
+class OuterLayer(CellGraph):
+    """Only the cells that face the outside, with the direction in which each does."""
+
+    facing: Array
+
+
+def outer_layer(cells: CellGraph) -> OuterLayer:
+    area = outward(cells.rows, cells.voxel)[1:]
+    outer = np.linalg.norm(area, axis=1) > 0.25 * cells.moments.volume ** (2 / 3)
+    layer = describe(
+        LabelFrame(np.append(0, cells.moments.label * outer).astype(np.int32)[cells.rows], cells.voxel)
+    )
+    return OuterLayer(**vars(layer), facing=unit(area[outer]))
 
 
 def describe(frame: LabelFrame) -> CellGraph:

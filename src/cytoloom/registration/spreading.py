@@ -21,11 +21,14 @@ _BEND, _REACH = 0.3, 1.9  # height and width of the smooth map's bumps
 _STRETCH = np.array([0.25, 0.1, 0.1])  # how far the linear part may stray, for steps along z, y and x
 _VOLUME_SCATTER = 0.2
 _MOST_KNOTS = 400
-_MOST_ROUNDS = 60
+_MOST_ROUNDS, _PATIENCE = 60, 3
+# Mean fits, from 0 to 1: the neighbours' fit at which a match counts in full, and what a wrong map reaches
+# in a large tissue, or beyond that in a small one.
 _AGREEMENT = 0.25
 _CHANCE, _LUCK = 0.14, 1.3
+# Growth in length beyond which most cells have divided.
+LONG_GAP = 1.3
 NO_PAIRS = np.zeros((0, 2), np.int64)
-_PATIENCE = 3
 
 
 @dataclass(frozen=True)
@@ -53,11 +56,18 @@ class Matches:
     @property
     def beyond_chance(self) -> bool:
         """Whether more cells fit than a wrong map could be bent to fit."""
-        return self.quality > _CHANCE + _LUCK / np.sqrt(self.tried.sum() + 5)
+        # The more cells divide, the more ways there are to make up a family.
+        chance = _CHANCE * max(self.transform.lateral_stretch, 1) ** 0.7
+        return self.quality > chance + _LUCK / np.sqrt(self.tried.sum() + 5)
 
     @property
     def convincing(self) -> bool:
-        return self.beyond_chance and self.quality > 2.5 * _CHANCE
+        """Whether no other seed need be tried."""
+        return self.beyond_chance and self.quality > (0.45 if self.is_long_gap else 0.35)
+
+    @property
+    def is_long_gap(self) -> bool:
+        return self.transform.lateral_stretch > LONG_GAP
 
 
 def family_centres(before: CellGraph, after: CellGraph, pairs: Array) -> tuple[Array, Array]:
@@ -67,6 +77,11 @@ def family_centres(before: CellGraph, after: CellGraph, pairs: Array) -> tuple[A
     total = np.bincount(mother, volume, len(before))
     sums = [np.bincount(mother, volume * axis, len(before)) for axis in after.moments.centre[daughter].T]
     return np.stack(sums, axis=1) / np.maximum(total, 1e-30)[:, None], total
+
+
+def vouched_weight(before: CellGraph, known: Array) -> Array:
+    """The least weight of a mother that the user named. It is modest, as some daughters may be left out."""
+    return 0.3 * np.isin(np.arange(len(before)), known[:, 0])
 
 
 def match(
@@ -112,7 +127,7 @@ def spread(
     basis = np.hstack([np.ones((len(centre), 1)), centre - middle, bumps(centre, knots, reach)])
     prior = np.r_[spacing, _STRETCH, np.full(len(knots), _BEND * spacing)] ** -2.0
     base = centre @ start.matrix.T + start.shift
-    vouched = 0.3 * np.isin(np.arange(len(before)), known[:, 0])
+    vouched = vouched_weight(before, known)
     progress: list[float] = []
     for _ in range(rounds):
         weight = np.maximum(weight, vouched)

@@ -5,8 +5,9 @@ import numpy as np
 from cytoloom.frames import Array
 from cytoloom.registration.cell_graph import CellGraph, describe
 from cytoloom.registration.landmarks import align
+from cytoloom.registration.search import outer_layers
 from cytoloom.registration.settings import RegisterSettings
-from cytoloom.registration.spreading import match, spread
+from cytoloom.registration.spreading import Matches, match, spread
 from cytoloom.registration.transform import Transform
 from cytoloom.tracking.graph_families import families
 from cytoloom.tracking.links import Links
@@ -15,7 +16,7 @@ from cytoloom.tracking.settings import TrackSettings
 __all__ = ["describe", "link"]
 
 # Cells are linked only where their neighbours fit the map at least this well on average.
-_LEAST_SUPPORT = 0.08
+_LEAST_SUPPORT = 0.1
 _NOTABLE_SHARE = 0.15
 _UNALIGNED = (
     "their cells do not line up and are left unlinked. Use register.method=landmarks, or a parents table."
@@ -32,10 +33,15 @@ def link(
     transform = transform or align(before, after, RegisterSettings(), fixed[:, ::-1])
     if transform.failed:
         return Links(fixed, flags=[f"they are left unlinked: {transform.failure}."])
-    known = np.stack([before.rows_of(fixed[:, 0]), after.rows_of(fixed[:, 1])], axis=1)
-    # A stiff map is right only in places. Its best matches are the seeds.
-    seeds = match(before, after, transform, transform(before.moments.centre), known)
-    matches = spread(before, after, transform, seeds.target, seeds.weight, True, known)
+    flags = []
+    matches = _matches(before, after, transform, fixed)
+    if matches.is_long_gap and not matches.convincing and (layers := outer_layers(before, after)):
+        before, after = layers
+        matches = _matches(before, after, transform, fixed)
+        flags.append(
+            f"the tissue grew {transform.lateral_stretch:.1f} times in length, so only L1 is linked."
+        )
+    known = before.pair_rows(after, fixed)
     if not matches.beyond_chance and not len(fixed):
         return Links(
             fixed,
@@ -46,9 +52,15 @@ def link(
     trusted = (matches.support > _LEAST_SUPPORT) & matches.beyond_chance
     trusted[before.neighbours[known[:, 0]]] = True
     kept = pairs[trusted[pairs[:, 0]]]
-    flags = []
     if len(pairs) - len(kept) > _NOTABLE_SHARE * len(pairs):
         flags.append(f"{len(pairs) - len(kept)} {_PARTLY_ALIGNED}")
     return Links(
         np.stack([before.moments.label[kept[:, 0]], after.moments.label[kept[:, 1]]], axis=1), flags=flags
     )
+
+
+def _matches(before: CellGraph, after: CellGraph, transform: Transform, fixed: Array) -> Matches:
+    """A stiff map is right only in places. Its best matches are the seeds."""
+    known = before.pair_rows(after, fixed)
+    seeds = match(before, after, transform, transform(before.moments.centre), known)
+    return spread(before, after, transform, seeds.target, seeds.weight, True, known)

@@ -1,0 +1,107 @@
+"""Track the plants of Willis et al. (2016) through `--start labels`, and compare with their links.
+
+Usage: python benchmarks/willis.py [PLANT [STYLE]]. Plants 1 and 2 were used for tuning, and 4 was not.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from cytoloom.frames import LabelFrame
+from cytoloom.io.stacks import write_stack
+
+DATA = Path(os.environ.get("CYTOLOOM_DATA", Path(__file__).parents[2] / "shared" / "data")) / "tissue"
+VOXEL = (0.75, 0.75, 0.75)
+_CENTRE = ["z_um", "y_um", "x_um"]
+
+
+def paint(cells: pd.DataFrame, style: str = "power", voxel=VOXEL) -> LabelFrame:
+    """Give each voxel to a nearby centre.
+
+    `power` lets larger cells claim more, `nearest` ignores volumes, and `balls` leaves gaps between cells.
+    """
+    centre = cells[_CENTRE].to_numpy() + 8
+    radius = np.minimum(np.cbrt(cells.volume_um3.to_numpy() * 3 / (4 * np.pi)), 6)
+    reach = {"power": 1.35 * radius, "nearest": np.full(len(radius), 5.0), "balls": radius}[style]
+    shape = np.ceil((centre.max(axis=0) + 8) / voxel).astype(int)
+    labels, claim = np.zeros(shape, np.uint16), np.full(shape, np.inf, np.float32)
+    for label, point, size, limit in zip(cells.label, centre, radius, reach, strict=True):
+        low, high = ((point - limit) / voxel).astype(int).clip(0), ((point + limit) / voxel).astype(int) + 1
+        box = tuple(map(slice, low, np.minimum(high, shape)))
+        squared = sum(
+            (axis * step - at) ** 2 for axis, step, at in zip(np.ogrid[box], voxel, point, strict=True)
+        )
+        cost = {"power": squared - size**2, "nearest": squared, "balls": squared / size**2}[style]
+        won = (squared < limit**2) & (cost < claim[box])
+        labels[box][won], claim[box][won] = label, cost[won]
+    return LabelFrame(labels, voxel)
+
+
+def true_parents(cells: pd.DataFrame, start: int, end: int) -> pd.Series:
+    """The ancestor in frame `start` of each label in frame `end`, through plausible links only."""
+    ancestor = pd.Series(*[cells.label[cells.frame == start].to_numpy()] * 2)
+    for frame in range(start + 1, end + 1):
+        before, after = (cells[cells.frame == f].set_index("label") for f in (frame - 1, frame))
+        growth = after.groupby("parent").volume_um3.transform("sum") / after.parent.map(before.volume_um3)
+        ancestor = after.parent[growth.between(0.67, 1.6)].map(ancestor).dropna().astype(int)
+    return ancestor
+
+
+def tally(truth: pd.Series, found: pd.Series) -> pd.Series:
+    """Counts of links and divisions. Both map a label to its parent; unknown parents are not judged."""
+
+    def families(parents: pd.Series) -> set:
+        return {
+            (mother, frozenset(rows))
+            for mother, rows in parents.groupby(parents).groups.items()
+            if len(rows) > 1
+        }
+
+    judged = found[found.index.isin(truth.index)]
+    true, seen = families(truth), families(judged)
+    right = int((judged == truth[judged.index]).sum())
+    return pd.Series(
+        {
+            "links": len(truth),
+            "found": len(judged),
+            "right": right,
+            "divisions": len(true),
+            "called": len(seen),
+            "same": len(true & seen),
+        }
+    )
+
+
+def main(plant="4", style="power"):
+    cells = pd.read_csv(DATA / "willis" / f"plant{plant}_cells.csv.gz")
+    series = {f"every{gap}from{first}": range(first, 20, gap) for gap in (1, 3) for first in range(gap)}
+    with tempfile.TemporaryDirectory() as folder:
+        for number, table in cells.groupby("frame"):
+            frame = paint(table, style)
+            for name in (name for name, numbers in series.items() if number in numbers):
+                write_stack(Path(folder, name, f"t{number:02d}.ome.tif"), frame.labels, frame.voxel)
+        options = ["--kind", "tissue", "--start", "labels", "--until", "measure", "--out", "out"]
+        subprocess.run([sys.executable, "-m", "cytoloom", "run", *series, *options], cwd=folder, check=True)
+        found = pd.read_csv(Path(folder, "out", "cells.csv")).dropna(subset="previous")
+    totals = {1: 0, 3: 0}
+    for name, numbers in series.items():
+        for index in range(1, len(numbers)):
+            links = found[(found["sample"] == name) & (found.frame == index)].set_index("label").previous
+            totals[numbers.step] += tally(true_parents(cells, numbers[index - 1], numbers[index]), links)
+    print(
+        "| Hours apart | True links | Recall | Precision | True divisions | Division F1 |\n"
+        + "|---" * 6
+        + "|"
+    )
+    for gap, n in totals.items():
+        links = f"{n.links} | {n.right / n.links:.3f} | {n.right / n.found:.3f}"
+        print(f"| {4 * gap} | {links} | {n.divisions} | {2 * n.same / (n.divisions + n.called):.3f} |")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

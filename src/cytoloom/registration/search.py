@@ -1,0 +1,108 @@
+"""Try one seed after another until the cells of two frames match."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import numpy as np
+
+from cytoloom.frames import Array
+from cytoloom.registration.cell_graph import CellGraph, OuterLayer, outer_layer
+from cytoloom.registration.local_graphs import graph_seeds
+from cytoloom.registration.old_walls import wall_seeds
+from cytoloom.registration.patterns import Seed
+from cytoloom.registration.spreading import LONG_GAP, Matches, family_centres, spread
+from cytoloom.registration.transform import similarity
+
+FEWEST_CELLS = 12
+FEWEST_LANDMARKS = 3
+# Growth in length, z stretch beyond it, and whether to read patterns along the surface. Likeliest first.
+_GUESSES = [
+    (1.04, 1.0, True),
+    (1.04, 1.0, False),
+    (1.1, 1.25, True),
+    (1.14, 1.0, True),
+    (1.06, 0.8, True),
+    (1.1, 1.55, True),
+    (1.14, 1.0, False),
+    (1.04, 1.25, False),
+    (1.04, 0.8, False),
+    (1.25, 1.15, True),
+    (0.94, 1.0, True),
+]
+_SEEDS_A_GUESS = 2
+_WALL_SEEDS = 10
+_REGROWTHS = 12
+
+
+def search(earlier: CellGraph, later: CellGraph, fixed: Array) -> tuple[Matches | None, CellGraph, CellGraph]:
+    """The best matches, and the cells that they are between: all of them, or only the outer layers.
+
+    `fixed` holds known (label before, label after) pairs.
+    """
+    whole = _best(earlier, later, fixed, _near_seeds(earlier, later, fixed))
+    if (whole and whole.convincing) or not (layers := outer_layers(earlier, later)):
+        return whole, earlier, later
+    seeds = chain(_given_seed(*layers, fixed), islice(wall_seeds(*layers), _WALL_SEEDS))
+    outer = _best(*layers, fixed, seeds, thorough=True)
+    if outer and outer.is_long_gap and (outer.beyond_chance or (whole and whole.is_long_gap and len(fixed))):
+        return outer, *layers
+    return whole, earlier, later
+
+
+def outer_layers(earlier: CellGraph, later: CellGraph) -> tuple[OuterLayer, OuterLayer] | None:
+    """What can be matched over a long gap: the outer layer stays one sheet, while the inside is remade."""
+    if earlier.is_slice or later.is_slice:
+        return None
+    layers = outer_layer(earlier), outer_layer(later)
+    return layers if min(map(len, layers)) >= FEWEST_CELLS else None
+
+
+def _best(
+    earlier: CellGraph, later: CellGraph, fixed: Array, seeds: Iterable[Seed], thorough: bool = False
+) -> Matches | None:
+    """Spread from one seed after another, until one matches convincingly."""
+    known = earlier.pair_rows(later, fixed)
+    best = None
+    for seed in seeds:
+        target, volume = family_centres(earlier, later, known)
+        target[seed.rows], volume[seed.rows] = seed.targets, 1
+        affine = spread(earlier, later, seed.transform, target, 0.5 * (volume > 0), False, known, rounds=2)
+        matches = spread(earlier, later, affine.transform, affine.target, affine.weight, True, known)
+        if best is None or matches.weight.sum() > best.weight.sum():
+            best = matches
+        if best.convincing and not thorough:
+            break
+    return _regrown(earlier, later, best, known) if best and thorough else best
+
+
+def _regrown(earlier: CellGraph, later: CellGraph, best: Matches, known: Array) -> Matches:
+    """Start again from each well-matched patch, to meet a front that slipped from another side."""
+    fresh = np.ones(len(earlier), bool)
+    for _ in range(_REGROWTHS):
+        patch = earlier.neighbours[np.argmax(best.support * best.fit * fresh)]
+        fresh[patch[:3]] = False
+        weight = best.weight * np.isin(np.arange(len(earlier)), patch)
+        if np.count_nonzero(weight > 0.1) < FEWEST_LANDMARKS:
+            break
+        start = similarity(earlier.moments.centre, best.target, weight)
+        matches = spread(earlier, later, start, best.target, weight, True, known)
+        best = max(best, matches, key=lambda found: found.weight.sum())
+    return best
+
+
+def _given_seed(earlier: CellGraph, later: CellGraph, fixed: Array) -> Iterator[Seed]:
+    target, volume = family_centres(earlier, later, earlier.pair_rows(later, fixed))
+    if len(rows := np.flatnonzero(volume)) >= FEWEST_LANDMARKS:
+        yield Seed(similarity(earlier.moments.centre, target, 1.0 * (volume > 0)), rows, target[rows])
+
+
+def _near_seeds(earlier: CellGraph, later: CellGraph, fixed: Array) -> Iterator[Seed]:
+    for seed in _given_seed(earlier, later, fixed):
+        yield seed
+        if seed.transform.lateral_stretch > LONG_GAP:
+            return
+    if min(len(earlier), len(later)) < FEWEST_CELLS:
+        return
+    for scale, z_stretch, on_surface in _GUESSES:
+        if not earlier.is_slice or (z_stretch == 1 and not on_surface):
+            yield from islice(graph_seeds(earlier, later, scale, z_stretch, on_surface), _SEEDS_A_GUESS)
