@@ -32,7 +32,7 @@ def paint(cells: pd.DataFrame, style: str = "power", voxel=VOXEL) -> LabelFrame:
     labels, claim = np.zeros(shape, np.uint16), np.full(shape, np.inf, np.float32)
     for label, point, size, limit in zip(cells.label, centre, radius, reach, strict=True):
         low, high = ((point - limit) / voxel).astype(int).clip(0), ((point + limit) / voxel).astype(int) + 1
-        box = tuple(map(slice, low, np.minimum(high, shape)))
+        box = tuple(map(slice, low, np.minimum(high, shape), strict=True))
         squared = sum(
             (axis * step - at) ** 2 for axis, step, at in zip(np.ogrid[box], voxel, point, strict=True)
         )

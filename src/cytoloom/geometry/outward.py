@@ -6,7 +6,7 @@ from cytoloom.frames import Array, Voxel
 
 
 def outward(labels: Array, voxel: Voxel) -> Array:
-    """Indexed by label, the area vector in um2 of its wall with the background: the signed projected areas."""
+    """Indexed by label, the area vector of its wall with the background: signed projected areas, in um2."""
     outside, rows = labels == 0, int(labels.max(initial=0)) + 1
     vector = np.zeros((rows, 3))
     for axis in range(3):

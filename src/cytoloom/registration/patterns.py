@@ -37,7 +37,7 @@ def tangent_axes(normal: Array) -> Array:
 
 
 def ring_pattern(steps: Array, weight: Array, rings: Array, blur: float, lowest: int) -> Array:
-    """Points at `steps` (cells, points, 2) from each cell, as unit-length Fourier terms (cells, orders, rings)."""
+    """Points at `steps` (cells, points, 2) from each cell, as Fourier terms (cells, orders, rings)."""
     y, x = np.moveaxis(steps.astype(np.float32), 2, 0)
     orders = _ORDERS[:, None]
     rings = rings.astype(np.float32)
@@ -61,7 +61,7 @@ def compare(known: Array, seen: Array) -> Iterator[Array]:
 
 
 def best_upright(likeness: Array, axes: Array, seen_axes: Array, count: int) -> tuple[Array, Array]:
-    """The `count` most like of the seen patterns, and their turns, among those that keep z roughly upright."""
+    """The `count` most like of the seen patterns, and their turns, that keep z roughly upright."""
     (was_up, p, q), (up, u, v) = axes[:, 0], seen_axes[:, :, 0].T
     swing = np.stack([u * p + v * q, u * q - v * p], axis=1).astype(np.float32)
     likeness = likeness * (

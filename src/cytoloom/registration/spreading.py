@@ -25,7 +25,7 @@ _MOST_ROUNDS, _PATIENCE = 60, 3
 # Mean fits, from 0 to 1: the neighbours' fit at which a match counts in full, and what a wrong map reaches
 # in a large tissue, or beyond that in a small one.
 _AGREEMENT = 0.25
-_CHANCE, _LUCK = 0.14, 1.3
+_CHANCE, _LUCK = 0.17, 1.1
 # Growth in length beyond which most cells have divided.
 LONG_GAP = 1.3
 NO_PAIRS = np.zeros((0, 2), np.int64)

@@ -14,6 +14,7 @@ _MOST_ROUNDS = 40
 _OVERLAP_WEIGHT = 3.0
 _FAMILY_WEIGHTS = [3.0, 1.5, 1.2]  # centre, volume, shape
 _ENTERING_SHARE = 0.1
+_SLIVER = 0.25
 _DIVISION, _CUT, _VANISHED = 0.3, 2.0, 8.0
 
 
@@ -58,7 +59,16 @@ def families(before: CellGraph, after: CellGraph, matches: Matches, known: Array
                 busy |= touched
                 chosen[daughter[move]] = move
     pairs = np.stack([mother[chosen], daughter[chosen]], axis=1)
-    return pairs[pairs[:, 0] < len(before)]
+    return _without_slivers(after, pairs[pairs[:, 0] < len(before)])
+
+
+def _without_slivers(after: CellGraph, pairs: Array) -> Array:
+    """A sliver at the field's edge is seldom a daughter: mostly, it was too thin to see a frame earlier."""
+    mother, daughter = pairs.T
+    volume = after.moments.volume[daughter]
+    largest = np.zeros(mother.max(initial=0) + 1)
+    np.maximum.at(largest, mother, volume)
+    return pairs[~after.cut[daughter] | (volume > _SLIVER * largest[mother])]
 
 
 def _overlaps(
