@@ -43,25 +43,21 @@ function showLegend(legend, measure) {
   }
 }
 
-function drawScaleBar(context, pixelsPerMicrometre) {
-  const { width, height } = context.canvas;
-  const room = width / 4 / pixelsPerMicrometre;
-  const decade = 10 ** Math.floor(Math.log10(room));
-  const length = [5, 2, 1].map((digit) => digit * decade).find((candidate) => candidate <= room);
-  const unit = width / 540;
-  context.save();
-  context.shadowColor = "black";
-  context.shadowBlur = 4 * unit;
-  context.fillStyle = "white";
+/** Writes near the left edge. `top` is in pixels of a 540-pixel view, whatever the screen's density. */
+function drawNote(context, text, top = 24) {
+  const unit = context.canvas.width / 540;
   context.font = `${13 * unit}px system-ui, sans-serif`;
-  context.fillRect(14 * unit, height - 18 * unit, length * pixelsPerMicrometre, 3 * unit);
-  context.fillText(`${rounded(length)} µm`, 14 * unit, height - 25 * unit);
-  context.restore();
+  context.fillStyle = "rgb(12 16 20 / 0.7)";
+  context.fillRect(10 * unit, (top - 14) * unit, context.measureText(text).width + 8 * unit, 19 * unit);
+  context.fillStyle = "white";
+  context.fillText(text, 14 * unit, top * unit);
 }
 
-function drawNote(context, text) {
+function drawScaleBar(context, pixelsPerMicrometre) {
   const unit = context.canvas.width / 540;
-  context.fillStyle = "#c3ccd5";
-  context.font = `${13 * unit}px system-ui, sans-serif`;
-  context.fillText(text, 14 * unit, 24 * unit);
+  const room = (135 * unit) / pixelsPerMicrometre;
+  const decade = 10 ** Math.floor(Math.log10(room));
+  const length = [5, 2, 1].map((digit) => digit * decade).find((candidate) => candidate <= room);
+  drawNote(context, `${rounded(length)} µm`, 515);
+  context.fillRect(14 * unit, 522 * unit, length * pixelsPerMicrometre, 3 * unit);
 }

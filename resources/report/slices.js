@@ -26,11 +26,14 @@ class SliceView {
     context.fillRect(0, 0, side, side);
     this.cells = this.#enlarge(rows, slices.shape, corner, side);
     const picture = context.getImageData(0, 0, side, side);
-    const thickness = Math.max(Math.round((side / 540) * (scale * slices.voxel[2] > side / 270 ? 2 : 1)), 1);
-    const neighbours = [-thickness, thickness, -thickness * side, thickness * side];
+    const around = (reach) => [-reach, reach, -reach * side, reach * side];
+    const thin = Math.round(side / 540);
+    // Touching cells each draw half of their border, so that a stained wall stays visible beneath it.
+    const [near, far] = [around(thin), around(scale * slices.voxel[2] > 2 * thin ? 2 * thin : thin)];
     this.cells.forEach((cell, pixel, cells) => {
       if (!cell) return;
-      const edge = outlined && neighbours.some((step) => (cells[pixel + step] ?? cell) !== cell);
+      const borders = (step) => (cells[pixel + step] ?? cell) !== cell;
+      const edge = outlined && (near.some(borders) || far.some((step) => cells[pixel + step] === 0));
       if (!edge && image) return;
       picture.data.set(colours[cell], 4 * pixel);
       picture.data[4 * pixel + 3] = edge ? 255 : 90;

@@ -52,6 +52,7 @@ class SolidView {
     this.context.putImageData(picture, 0, 0);
     if (solid) drawScaleBar(this.context, side / span);
     else drawNote(this.context, colours.length > 1 ? "Too many cells for a 3D view in this page" : "No cells");
+    if (solid?.cropped) drawNote(this.context, "The middle of the field");
   }
 
   drag(right, down) {

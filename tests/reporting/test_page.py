@@ -98,12 +98,15 @@ def test_thinning_keeps_the_last_frame(colony):
 def test_a_big_frame_fits_its_allowance(allowance):
     rng = np.random.default_rng(0)
     labels = rng.permutation(3 * 70 * 70).reshape(3, 70, 70).repeat(4, 0).repeat(10, 1).repeat(10, 2) + 1
-    cells = pd.DataFrame({"label": np.arange(1, labels.max() + 1), "volume_um3": 1.0, "y_um": 35, "x_um": 35})
+    cells = pd.DataFrame(
+        {"label": np.arange(1, labels.max() + 1), "volume_um3": 1.0, "z_um": 1.5, "y_um": 35, "x_um": 35}
+    )
     columns = {f"m{i}": rng.random(len(cells), np.float32) for i in range(6)}
     frame = LabelFrame(labels, (0.25, 0.1, 0.1))
     view = view_frame(frame, rng.random(labels.shape, np.float32), cells, columns, allowance)
     assert weight(view) <= allowance
     assert view["slices"]["planes"]
+    assert view["solid"]["cropped"] == (allowance < 100_000)
 
 
 def test_shown_frames_span_the_film():

@@ -59,10 +59,8 @@ def _slices(
     """Give up planes first, then resolution while cells stay legible, and then the field's margins."""
     depth, *extent = frame.labels.shape
     greys = (0.0, 1.0) if image is None else grey_range(image)
-    centre = cells[["y_um", "x_um"]].median() / list(frame.voxel[1:]) if len(cells) else np.divide(extent, 2)
-    busiest = (
-        int(np.count_nonzero(frame.labels[:, ::4, ::4], axis=(1, 2)).argmax()) if len(cells) else depth // 2
-    )
+    centre = _middle(frame, cells)[1:]
+    busiest = _opening_plane(frame, cells)
     coarsest = max(int(cell_size(cells, frame) / frame.voxel[2] / _LEGIBLE_CELL), 1)
 
     def plane(z: int, part: tuple[slice, ...]) -> dict[str, Any]:
@@ -96,26 +94,47 @@ def _slices(
     }
 
 
+def _middle(frame: LabelFrame, cells: pd.DataFrame) -> Array:
+    """The voxel amid the cells."""
+    if cells.empty:
+        return np.divide(frame.labels.shape, 2)
+    return cells[["z_um", "y_um", "x_um"]].median().to_numpy(float) / frame.voxel
+
+
+def _opening_plane(frame: LabelFrame, cells: pd.DataFrame) -> int:
+    """The fullest plane near the middle: a dome's very fullest is its deepest and dimmest."""
+    if cells.empty:
+        return len(frame.labels) // 2
+    heights = np.rint(cells["z_um"].quantile([0.35, 0.65]).to_numpy(float) / frame.voxel[0])
+    low, high = heights.clip(0, len(frame.labels) - 1).astype(int)
+    return int(low + np.count_nonzero(frame.labels[low : high + 1, ::4, ::4], axis=(1, 2)).argmax())
+
+
 def _solid(frame: LabelFrame, names: Array, cells: pd.DataFrame, allowance: int) -> dict[str, Any] | None:
-    """The box that holds the cells, on as fine a grid of cubes as fits."""
-    if not len(cells):
+    """The box that holds the cells, on as fine a grid of cubes as fits, or else the middle of that box."""
+    if cells.empty:
         return None
     labels, voxel = frame.labels, np.array(frame.voxel)
     shadow = labels.any(axis=0)
     used = [
         np.flatnonzero(line) for line in (labels.any(axis=(1, 2)), shadow.any(axis=1), shadow.any(axis=0))
     ]
-    extent = np.array([line[-1] + 1 - line[0] for line in used])
+    start, extent = np.array([(line[0], line[-1] + 1 - line[0]) for line in used]).T
     grid = max((np.prod(extent * voxel) / _VOLUME_VOXELS) ** (1 / 3), voxel.min())
-    while True:
+    coarsest, cropped = max(cell_size(cells, frame) / 3, grid), False
+    while extent.all():
         picks = [
-            line[0] + np.arange(min(step, length) / 2, length, step).astype(int)
-            for line, length, step in zip(used, extent, grid / voxel, strict=True)
+            first + np.arange(min(step, length) / 2, length, step).astype(int)
+            for first, length, step in zip(start, extent, grid / voxel, strict=True)
         ]
         rows = np.stack([rows_of(labels[z][np.ix_(*picks[1:])], names) for z in picks[0]])
-        solid = {"shape": rows.shape, "grid": grid, "rows": packed(rows)}
+        solid = {"shape": rows.shape, "grid": grid, "cropped": cropped, "rows": packed(rows)}
         if weight(solid) <= allowance:
             return solid
-        grid *= max((weight(solid) / max(allowance, 1)) ** 0.45, 1.1)
-        if grid > cell_size(cells, frame) / 2:
-            return None
+        excess = max((weight(solid) / max(allowance, 1)) ** 0.5, 1.1)
+        if grid < coarsest:
+            grid = min(grid * excess, coarsest)
+        else:
+            kept = (extent / [1, excess, excess]).astype(int)
+            start, extent, cropped = start + (extent - kept) // 2, kept, True
+    return None

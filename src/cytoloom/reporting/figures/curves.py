@@ -30,7 +30,7 @@ def growth_curves(frames: pd.DataFrame, kind: str) -> Plot | None:
     groups = frames[by].fillna("none")
     named = 1 < groups.nunique() <= len(COLOURS)
     colours = dict(zip(groups.unique(), COLOURS if named else cycle([ACCENT]), strict=False))
-    figure, axes = panels(len(columns), len(columns), 3.0 if named else 2.6)
+    figure, axes = panels(len(columns), max(len(columns), 3), 3.0 if named else 2.6)
     for axis, column in zip(axes, columns, strict=True):
         points = pd.DataFrame({"time": time, "value": frames[column]}).astype("float64")
         lines = [line.to_numpy() for _, line in points.groupby(frames["sample"], sort=False)]
@@ -60,7 +60,7 @@ def condition_curves(comparison: pd.DataFrame, kind: str) -> Plot | None:
     time, time_title = clock(table)
     table = table.assign(time=time)
     lapse = table["frame"].nunique() > 1
-    figure, axes = panels(len(columns), len(columns), 3.0)
+    figure, axes = panels(len(columns), max(len(columns), 3), 3.0)
     handles: dict[str, Artist] = {}
     for axis, column in zip(axes, columns, strict=True):
         for place, (name, colour) in enumerate(zip(names, COLOURS, strict=False)):

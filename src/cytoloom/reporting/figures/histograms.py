@@ -66,7 +66,7 @@ def _histogram(axis: Axes, column: pd.Series, counted: str) -> bool:
     low, median, high = np.percentile(values, [5, 50, 95])
     reach = 1.5 * (high - low) or np.inf
     near = values[(values >= low - reach) & (values <= high + reach)]
-    bins = int(np.clip(1.5 * np.sqrt(len(near)), 6, 40))
+    bins = int(np.clip(1.5 * np.sqrt(len(near)), 7, 40))
     if column.dtype.kind in "iu":
         heights, edges = np.histogram(near, np.arange(near.min() - 0.5, near.max() + 1))
     else:

@@ -20,6 +20,8 @@ from cytoloom.reporting.wording import title
 
 _SIDE = 512
 _MOST_MAPS = 3
+# The scale reaches at least this far, so that noise in even growth does not look like a pattern.
+_CLEAR_ANISOTROPY = 1.05
 _GROWTH = ("volume_growth", "area_growth", "growth_anisotropy")
 _SHAPE = ("volume_um3", "outer_wall_area_um2", "neighbours")
 
@@ -71,6 +73,8 @@ def surface_maps(results: SampleResults) -> Plot | None:
         values = whole_cells(visible)[column].dropna()
         values = values if len(values) else results.cells[column].dropna()
         limits = np.percentile(values.to_numpy(float), [3, 97])
+        if column == "growth_anisotropy":
+            limits = np.array([1, max(limits[1], _CLEAR_ANISOTROPY)])
         stack = axes[index :: len(columns)]
         for axis, view, cells in zip(stack, views, tables, strict=True):
             _paint(axis, view, cells, column, limits)
@@ -90,7 +94,7 @@ def surface_maps(results: SampleResults) -> Plot | None:
     if growth:
         caption = (
             f"{caption} Growth since the frame before is painted on the later frame, and daughters share "
-            "their mother's. Lines follow the direction of fastest growth. "
+            "their mother's. Lines follow the direction of fastest growth, and lengthen with its anisotropy. "
             "A cross marks doubtful volume growth."
         )
     return Plot(figure, caption, photographic=True)
@@ -119,7 +123,8 @@ def _paint(axis: Axes, view: TopView, cells: pd.DataFrame, column: str, limits: 
     centres = (np.column_stack(places) * view.size)[:, ::-1]
     if column == "growth_anisotropy":
         direction = cells[["growth_direction_x", "growth_direction_y"]].to_numpy(float)
-        reach = direction * 0.35 * np.sqrt(area * np.prod(view.size))[:, None]
+        strength = np.clip((cells[column].to_numpy(float) - 1) / (limits[1] - 1), 0, 1)
+        reach = direction * (0.4 * np.sqrt(strength * area * np.prod(view.size)))[:, None]
         lines = np.stack([centres - reach, centres + reach], axis=1)
         axis.add_collection(LineCollection(list(lines), colors="white", linewidths=0.9), autolim=False)
     elif column == "volume_growth" and "growth_doubtful" in cells:
