@@ -40,7 +40,11 @@ def test_two_halves_match_a_cell_only_once():
 
 def test_empty_images():
     assert score_labels(bars(), bars(), VOXEL)["f1"] == 1
-    assert score_labels(bars((0, 9)), bars(), VOXEL)["f1"] == score_labels(bars(), bars((0, 9)), VOXEL)["f1"] == 0
+    assert (
+        score_labels(bars((0, 9)), bars(), VOXEL)["f1"]
+        == score_labels(bars(), bars((0, 9)), VOXEL)["f1"]
+        == 0
+    )
 
 
 def test_other_grids_are_refused():
@@ -67,5 +71,7 @@ def test_a_division_needs_the_mother_and_both_daughters():
 def test_lineages_are_compared_through_overlap():
     truth = [bars((0, 20), (30, 40)), bars((0, 10), (10, 20), (30, 40))]
     found = [bars((30, 40), (0, 20)), bars((10, 20), (50, 60), (0, 10))]
-    scores = score_lineage(lineage((1, 1), (1, 2), (2, 3)), lineage((2, 1), (2, 3), (1, 2)), match_frames(truth, found))
+    scores = score_lineage(
+        lineage((1, 1), (1, 2), (2, 3)), lineage((2, 1), (2, 3), (1, 2)), match_frames(truth, found)
+    )
     assert (scores["link_f1"], scores["division_f1"]) == (pytest.approx(2 / 3), 1)

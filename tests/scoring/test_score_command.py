@@ -19,7 +19,9 @@ def write_sample(folder, numbers, names, table):
 
 @pytest.fixture
 def truth(tmp_path):
-    return write_sample(tmp_path / "truth", range(3), (1, 2), "\ufeffFrame;Label;Previous\n1;1;1\n1;2;2\n;;\n2;1;1\n2;2;2\n")
+    return write_sample(
+        tmp_path / "truth", range(3), (1, 2), "\ufeffFrame;Label;Previous\n1;1;1\n1;2;2\n;;\n2;1;1\n2;2;2\n"
+    )
 
 
 def score(capsys, *words):
@@ -28,7 +30,9 @@ def score(capsys, *words):
 
 
 def test_results_for_part_of_a_series_are_paired_by_frame_number(tmp_path, truth, capsys):
-    write_sample(tmp_path / "out/samples/a", (1, 2), (7, 5), "frame,label,previous\n1,5,\n1,7,\n2,5,\n2,7,7\n")
+    write_sample(
+        tmp_path / "out/samples/a", (1, 2), (7, 5), "frame,label,previous\n1,5,\n1,7,\n2,5,\n2,7,7\n"
+    )
     scores = score(capsys, tmp_path / "out", truth)
     assert (scores["frames"], scores["f1"], scores["true_links"], scores["found_links"]) == (2, 1, 2, 1)
     assert scores["link_precision"] == 1
@@ -38,7 +42,11 @@ def test_results_for_part_of_a_series_are_paired_by_frame_number(tmp_path, truth
 def test_the_voxel_size_may_come_from_either_side(tmp_path, truth, capsys):
     own = truth / "labels/t0001.ome.tif"
     tifffile.imwrite(tmp_path / "plain.tif", tifffile.imread(own), imagej=True, metadata={"axes": "ZYX"})
-    assert score(capsys, tmp_path / "plain.tif", own)["f1"] == score(capsys, own, tmp_path / "plain.tif")["f1"] == 1
+    assert (
+        score(capsys, tmp_path / "plain.tif", own)["f1"]
+        == score(capsys, own, tmp_path / "plain.tif")["f1"]
+        == 1
+    )
     assert main(["score", str(tmp_path / "plain.tif"), str(tmp_path / "plain.tif")]) == 2
     assert "--voxel" in capsys.readouterr().err
     assert main(["score", str(truth), str(tmp_path / "plain.tif")]) == 2

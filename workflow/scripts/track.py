@@ -12,7 +12,10 @@ frames = job.frames
 parents = {index: read_parents(frame.parents) for index, frame in enumerate(frames) if frame.parents}
 final = {index for index, frame in enumerate(frames) if frame.corrected or job.settings("start") == "labels"}
 transforms = read_transforms(job.input("transforms"))
-for tracked in follow(job.series("refined"), transforms, job.settings("track"), parents=parents, final=final):
+series, settings = job.series("refined"), job.settings("track")
+for tracked in follow(
+    series, transforms, settings, parents=parents, final=final, first_number=frames[0].number
+):
     frame = frames[tracked.index]
     confidence = read_confidence(job.input("refined_confidence", frame))
     if tracked.mended:

@@ -30,13 +30,17 @@ class Location:
     @property
     def numbered(self) -> bool:
         """Our own files are named by their frame in the whole series, of which they may be a part."""
-        files = image_files(self.labels) if self.labels.is_dir() and not format_of(self.labels) else [self.labels]
+        files = (
+            image_files(self.labels) if self.labels.is_dir() and not format_of(self.labels) else [self.labels]
+        )
         return all(file.match("t[0-9][0-9][0-9][0-9]*.ome.tif") for file in files)
 
     def open(self, voxel: Voxel | None) -> tuple[Sample, dict[int, Frame]]:
         """The checked sample, and its frames by number."""
         # Tissue has the wider limits on voxel size.
-        sample = plan_samples([SampleRow(path=self.labels, voxel=voxel)], kind="tissue", start="labels").samples[0]
+        sample = plan_samples(
+            [SampleRow(path=self.labels, voxel=voxel)], kind="tissue", start="labels"
+        ).samples[0]
         if self.numbered and all(frame.time == 0 for frame in sample.frames):
             return sample, {frame_number(frame.files[0]) or 0: frame for frame in sample.frames}
         return sample, {frame.number: frame for frame in sample.frames}

@@ -10,10 +10,11 @@ from cytoloom.refinement.survey import Norm
 from cytoloom.refinement.tubes import Tube, fit_tube
 
 # In radii. Farther surface says nothing about the junction, and a long cell may bend any way there.
-_WINDOW = 9
+_WINDOW = 5.5
 _WIDEST_GAP = 1.2
 # Bumps on a rough cell are broad, so a second tube gains more from them than it would from noise.
-_CHANCE_GAIN = 600
+_CHANCE_GAIN = 40
+_CHANCE_GAIN_A_ROUGHNESS = 300
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def evidence_of_two(sides: list[Array], norm: Norm) -> float:
     """How much better two tubes fit than one. Above 1, it is more than a rough surface gives by chance."""
     one = fit_tube(np.concatenate(sides))
     cost = sum(fit_tube(side).cost for side in sides)
-    chance = _CHANCE_GAIN * norm.roughness / norm.radius
+    chance = _CHANCE_GAIN + _CHANCE_GAIN_A_ROUGHNESS * norm.roughness / norm.radius
     return (one.cost - cost) / _unit(cost / one.area, one, norm) / chance
 
 

@@ -37,7 +37,7 @@ def mend(
 
     suspects = objects.inspect(doubted.tolist(), norm)
     if settings.mode == "automatic":
-        large = set(names[objects.cells.volume >= np.median(objects.cells.volume)].tolist())
+        large = set(names[objects.cells.volume > np.median(objects.cells.volume)].tolist())
         suspects = objects.merge(suspects - large, norm) | (suspects & large & objects.caps.keys())
         objects.split(suspects & large, norm)
     elif settings.mode == "sequential":

@@ -54,16 +54,19 @@ def evidence_for_cut(first: Array, second: Array, norm: Norm, cracked: bool = Fa
     # The walls of a crack are no poles, and a dent that a neighbour fills is no neck.
     sides = [side[side[:, 4] == 0] for side in (meeting.outer() if cracked else meeting.sides)]
     evidence = evidence_of_two(sides, norm) if all(map(len, sides)) else 0.0
-    if evidence > 1 and not all(_could_be_cell(side, norm) for side in (first, second)):
-        return 1 - 0.5 / evidence
-    return evidence
+    if evidence <= 1:
+        return evidence
+    needed = max(_evidence_needed(side, norm) for side in (first, second))
+    # A cut that fails only for a piece's size is undone last, so that the piece may first join a better match.
+    return evidence if evidence > needed else 1 - 0.5 / evidence
 
 
-def _could_be_cell(faces: Array, norm: Norm) -> bool:
-    """Has it most of the surface of a small cell, or else of a smooth sphere half as wide?"""
+def _evidence_needed(faces: Array, norm: Norm) -> float:
+    """A piece smaller than the cells here is more often a lump than a coccus. It must be smooth, round and clear."""
     area = faces[:, 3].sum()
     if area > norm.least_area:
-        return True
+        return 1.0
     tube = fit_tube(faces)
-    smooth = tube.roughness < 1.3 * norm.roughness
-    return smooth and tube.radius > norm.radius / 2 and area > 0.75 * norm.sphere_area(tube.radius)
+    if tube.radius < norm.radius / 2 or area < 0.75 * norm.sphere_area(tube.radius):
+        return np.inf
+    return max(1.0, 6 * (tube.roughness / norm.roughness) ** 6)

@@ -1,6 +1,6 @@
 """What this image's cells are like, and which objects are suspect for being unlike them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,14 +22,17 @@ class Norm:
     roughness: float
     voxel: Voxel
     small_cell: float  # The surface of a small cell here, in spheres of the usual radius.
+    flat: bool
 
     @property
     def least_area(self) -> float:
-        """A piece with less surface is hardly a cell."""
-        return 0.7 * self.small_cell * self.sphere_area(self.radius)
+        """A piece with less surface is smaller than the cells here."""
+        return 0.82 * self.small_cell * self.sphere_area(self.radius)
 
     def sphere_area(self, radius: float) -> float:
-        """The total of a sphere's faces, as `surface` counts them."""
+        """The total of a sphere's faces, as `surface` counts them. One slice shows only its equator."""
+        if self.flat:
+            return 8 * radius * self.voxel[0] * (min(self.voxel) / self.voxel[2]) ** 2
         return float(2 * np.pi * radius**2 * ((min(self.voxel) / np.array(self.voxel)) ** 2).sum())
 
     def blemish(self, faces: Array, tube: Tube) -> float:
@@ -48,13 +51,14 @@ def survey(labels: Array, cells: Moments, voxel: Voxel, width: float | None) -> 
     radii, roughness, area = np.repeat([_measure(labels, cells, row, voxel) for row in rows], draws, axis=0).T
     radius = width / 2 if width else float(np.median(radii))
     single = np.isfinite(roughness)
-    norm = Norm(radius, min(voxel) / 4, voxel, 1.0)
+    norm = Norm(radius, min(voxel) / 4, voxel, 1.0, labels.shape[0] == 1)
     if not single.any():
         return norm
-    usual = max(float(np.quantile(roughness[single], 0.4)), norm.roughness)
-    return Norm(
-        radius, usual, voxel, float(np.clip(np.quantile(area[single], 0.1) / norm.sphere_area(radius), 1, 2))
-    )
+    # One or two objects are no norm: they may be the very ones that need mending.
+    belief = 1 - 1 / len(np.unique(roughness[single]))
+    rougher = max(float(np.quantile(roughness[single], 0.3)) - norm.roughness, 0)
+    larger = float(np.clip(np.quantile(area[single], 0.1) / norm.sphere_area(radius) - 1, -0.4, 1))
+    return replace(norm, roughness=norm.roughness + belief * rougher, small_cell=1 + belief * larger)
 
 
 def _measure(labels: Array, cells: Moments, row: int, voxel: Voxel) -> tuple[float, float, float]:

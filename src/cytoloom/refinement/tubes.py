@@ -90,12 +90,14 @@ def _faces(labels: Array, label: int, start: Array, stop: Array, voxel: Array, a
 def _fit(points: Array, area: Array, steps: int) -> tuple[Array, Array]:
     """Gauss-Newton. `shape` is two cubics that give x0 and x1 from x2, the axis's range of x2, and the radius."""
     shape, residual, slope = np.zeros(11), np.zeros(len(points)), np.zeros(12)
-    total = thin = low = high = 0.0
+    total = thin = wide = low = high = 0.0
     for i in range(len(points)):
         total += area[i]
         thin += area[i] * points[i, 0] ** 2
+        wide += area[i] * points[i, 1] ** 2
         low, high = min(low, points[i, 2]), max(high, points[i, 2])
-    radius = max(np.sqrt(2.2 * thin / total), np.sqrt(area[0]) / 2)
+    # The outline of a single slice has no thickness.
+    radius = max(np.sqrt((2.2 * thin if thin > 1e-6 * wide else wide) / total), np.sqrt(area[0]) / 2)
     shape[8], shape[9], shape[10] = min(low + radius, 0.0), max(high - radius, 0.0), radius
     # Bending costs a little, so that a short piece stays straight.
     stiffness = (0.0, 0.0, radius**6, 40 * radius**8)

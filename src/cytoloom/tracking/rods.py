@@ -20,7 +20,7 @@ from cytoloom.tracking.settings import TrackSettings
 _CANDIDATES = 14
 _MOST_ROUNDS = 30
 _SETTLED = 0.01  # The mean change in the predicted places, in cell widths.
-_DOUBTFUL_SHARE = 0.2
+_DOUBT = "many links are doubtful, as the cells move or change too much from one to the next."
 
 describe = rod_frame
 
@@ -68,10 +68,19 @@ def link(
     chosen = choose(members, odds, belief)
     labels = np.r_[before.moments.label, after.moments.label, 0][members[chosen]]
     pairs = np.r_[labels[:, [0, 1]], labels[:, [0, 2]]]
-    flags = []
-    if (belief[chosen] < 0.8).sum() > _DOUBTFUL_SHARE * len(chosen):
-        flags.append("many links are doubtful, as cells move or change too much between frames")
+    strayed = np.linalg.norm(np.r_[links.offset, divisions.offset][chosen], axis=1)
+    flags = [_DOUBT] if _doubtful(belief[chosen], strayed, cells.centre, len(fixed)) else []
     return Links(pairs[pairs[:, 1] > 0], {"track.growth": float(np.exp(model.growth))}, flags)
+
+
+def _doubtful(belief: Array, strayed: Array, centres: Array, fixed: int) -> bool:
+    """Are most cells lost, many links close calls, or the cells about as far from the flow as from each other?"""
+    if len(belief) + fixed < len(centres) / 2:
+        return True
+    if len(belief) == 0:
+        return False
+    spacing = np.median(KDTree(centres).query(centres, [2])[0])
+    return bool(np.mean(belief < 0.8) > 0.2 or np.median(strayed) > 0.45 * spacing)
 
 
 def _expansion(before: RodFrame, after: RodFrame) -> Array:

@@ -68,17 +68,21 @@ def follow(
     *,
     parents: Mapping[int, Array] | None = None,
     final: Collection[int] = (),
+    first_number: int = 0,
 ) -> Iterator[Tracked]:
-    """Track and mend a series of any length, reading each frame once. Frames listed in `final` are never mended."""
+    """Track and mend a series of any length, reading each frame once.
+
+    Frames listed in `final` are never mended. Messages count frames from `first_number`.
+    """
     settings = settings or TrackSettings()
     if not frames:
         return
     if transforms is not None and len(transforms) != len(frames) - 1:
         raise InputError(f"{len(frames)} frames need {len(frames) - 1} transforms, not {len(transforms)}")
-    linker = _Linker(transforms, settings, parents or {})
+    linker = _Linker(transforms, settings, parents or {}, first_number)
     tracks = Tracks()
     frame = frames[0]
-    before, cells = None, linker.method.describe(frame)
+    two_before, before, cells = None, None, linker.method.describe(frame)
     links, arrival, last_arrival = Links(_NO_PAIRS), None, None
     for index in range(len(frames)):
         mended = None
@@ -93,27 +97,32 @@ def follow(
                 frame, cells = mended, linker.method.describe(mended)
                 links, onward = linker.link(index, before, cells), linker.link(index + 1, cells, after)
                 arrival = arrival and passage(arrival.source, cells.moments, links.pairs)
-        bridges = (
-            bridge_gaps(last_arrival, arrival)
-            if last_arrival and arrival and settings.close_gaps
-            else _NO_PAIRS
-        )
+        bridges = _NO_PAIRS
+        if last_arrival and arrival and settings.close_gaps:
+            blank = len(arrival.source.label) == 0
+            bridges = linker.leap(two_before, cells) if blank else bridge_gaps(last_arrival, arrival)
         table = tracks.extend(cells.moments.label, links.pairs, bridges)
-        flags = [f"Frames {index - 1} and {index}: {flag}" for flag in links.flags]
+        flags = [
+            f"Frames {first_number + index - 1} and {first_number + index}: {flag}" for flag in links.flags
+        ]
         yield Tracked(index, frame, mended is not None, table, links.estimates, flags)
         if more:
             last_arrival, arrival = arrival, passage(cells.moments, after.moments, onward.pairs)
-            frame, before, cells, links = next_frame, cells, after, onward
+            frame, two_before, before, cells, links = next_frame, before, cells, after, onward
 
 
 class _Linker:
     """The chosen method, held to the links that the user has fixed."""
 
     def __init__(
-        self, transforms: Sequence[Transform] | None, settings: TrackSettings, parents: Mapping[int, Array]
+        self,
+        transforms: Sequence[Transform] | None,
+        settings: TrackSettings,
+        parents: Mapping[int, Array],
+        first_number: int,
     ) -> None:
         self.method = import_module(METHODS[settings.method])
-        self._transforms, self._settings = transforms, settings
+        self._transforms, self._settings, self._first_number = transforms, settings, first_number
         self._fixed = {
             index: np.unique(np.reshape(rows, (-1, 2))[:, ::-1], axis=0).astype(np.int64)
             for index, rows in parents.items()
@@ -122,10 +131,19 @@ class _Linker:
     def fixed_labels(self, index: int) -> Array:
         return np.r_[self._fixed.get(index, _NO_PAIRS)[:, 1], self._fixed.get(index + 1, _NO_PAIRS)[:, 0]]
 
+    def leap(self, before: Any, after: Any) -> Array:
+        """The links over a blank frame, which gives no motion to follow. Doubtful ones are not made."""
+        if not (len(before.moments.label) and len(after.moments.label)):
+            return _NO_PAIRS
+        links = self.method.link(
+            before, after, None, _NO_PAIRS, self._settings.model_copy(update={"growth": None})
+        )
+        return _NO_PAIRS if links.flags else links.pairs
+
     def link(self, index: int, before: Any, after: Any) -> Links:
         """The links into frame `index`."""
         fixed = self._fixed.get(index, _NO_PAIRS)
-        _check_fixed(index, fixed, before.moments.label, after.moments.label)
+        _check_fixed(self._first_number + index, fixed, before.moments.label, after.moments.label)
         transform = None if self._transforms is None else self._transforms[index - 1]
         if (transform and transform.failed) or not (len(before.moments.label) and len(after.moments.label)):
             return Links(fixed)
@@ -137,11 +155,11 @@ def _check_fixed(index: int, fixed: Array, before: Array, after: Array) -> None:
     for frame, named, present in ((index - 1, fixed[:, 0], before), (index, fixed[:, 1], after)):
         if len(absent := np.setdiff1d(named, present)):
             raise InputError(
-                f"the parents table for frame {index} names label {absent[0]}, which frame {frame} does not have: "
-                "make the table from the labels being tracked"
+                f"The parents table for frame {index} names label {absent[0]}, which frame {frame} lacks. "
+                "Give the labels that the table was made from, with --start labels."
             )
     labels, count = np.unique(fixed[:, 1], return_counts=True)
     if (count > 1).any():
         raise InputError(
-            f"the parents table for frame {index} gives label {labels[count > 1][0]} two parents: keep one"
+            f"The parents table for frame {index} gives label {labels[count > 1][0]} two parents. Keep one."
         )
