@@ -1,6 +1,7 @@
 import base64
 import html
 import zlib
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,10 @@ from cytoloom.frames import LabelFrame
 from cytoloom.io.reports import read_preview, write_preview
 from cytoloom.reporting.budget import shown_frames
 from cytoloom.reporting.encoding import weight
+from cytoloom.reporting.figures.lineages import lineage_trees
 from cytoloom.reporting.figures.surfaces import surface_maps
 from cytoloom.reporting.settings import ReportSettings
-from cytoloom.reporting.step import report
+from cytoloom.reporting.step import preview, report
 from cytoloom.reporting.thinning import thinned
 from cytoloom.reporting.views import view_frame
 
@@ -49,6 +51,35 @@ def test_growth_is_painted_on_its_cells(film):
     ]
     assert len(maps) == 4
     assert maps[0][[8, 38], 10].tolist() == pytest.approx([1.075, 1.375])
+
+
+def test_one_slice_of_labels_with_no_image(film):
+    whole = film("a", "tissue")
+    results = replace(
+        whole,
+        cells=whole.cells.query("frame == 5").assign(z_um=0.0),
+        frames=whole.frames.head(1).assign(time_min=np.nan),
+        tracks=whole.tracks.head(4).assign(division_time_min=np.nan),
+        labels=[LabelFrame(whole.labels[0].labels[4:5], whole.labels[0].voxel)],
+        stage=lambda stage, position: None,
+        transforms=[],
+    )
+    part, files = preview(results)
+    assert set(files) == {"cell_histograms", "surface_maps"}
+    (view,) = part.viewer["frames"]
+    assert [plane["image"] for plane in view["slices"]["planes"]] == [None]
+    assert view["solid"]["shape"][0] >= 1
+
+
+def test_a_huge_family_is_drawn_to_a_limit(film):
+    track = np.arange(1, 2**11)
+    cells = pd.DataFrame({"track": track, "parent_track": track // 2, "frame": np.log2(track).astype(int)})
+    cells = cells.assign(parent_track=cells["parent_track"].replace(0, np.nan), volume_um3=1.0)
+    frames = pd.DataFrame({"frame": range(11), "time_min": np.nan})
+    plot = lineage_trees(replace(film("a"), cells=cells, tracks=cells, frames=frames))
+    forks, lives = plot.figure.axes[0].collections
+    assert (len(forks.get_segments()), len(lives.get_segments())) == (255, 511)
+    assert "to generation 8" in plot.caption
 
 
 def test_a_sample_with_no_cells_gets_a_page(nothing, film, run):

@@ -15,6 +15,7 @@ from cytoloom.reporting.wording import title
 
 _MOST_FAMILIES = 24
 _MOST_TRACKS = 220
+_MOST_GENERATIONS = 8
 
 
 def lineage_trees(results: SampleResults) -> Plot | None:
@@ -31,6 +32,8 @@ def lineage_trees(results: SampleResults) -> Plot | None:
             break
         roots.append(root)
         drawn += sizes[root]
+    early = [track for root in roots for track in nx.bfs_tree(graph, root, depth_limit=_MOST_GENERATIONS)]
+    graph = graph.subgraph(early)
     place = _places(graph, roots)
     time, time_title = clock(results.frames)
     cells = results.cells[results.cells["track"].isin(place)].sort_values("frame")
@@ -43,7 +46,7 @@ def lineage_trees(results: SampleResults) -> Plot | None:
     ends = cells.groupby("track")["end"].last()
     forks = [[(place[daughter], ends[track]) for daughter in graph[track]] for track in place if graph[track]]
     figure, (axis,) = panels(1, 1, 3.6)
-    thickness = float(np.clip(400 / drawn, 0.4, 3.5))
+    thickness = float(np.clip(400 / len(place), 0.4, 3.5))
     axis.add_collection(LineCollection(forks, colors=INK, linewidths=min(thickness, 1), zorder=3))
     lines = LineCollection(list(lives), array=cells["volume_um3"], linewidths=thickness, capstyle="butt")
     axis.add_collection(lines)
@@ -58,6 +61,8 @@ def lineage_trees(results: SampleResults) -> Plot | None:
     which = (
         "All families" if len(roots) == len(sizes) else f"The largest {len(roots)} of {len(sizes):,} families"
     )
+    if len(place) < drawn:
+        which += f", to generation {_MOST_GENERATIONS}"
     return Plot(figure, f"{which}. Time runs down, a fork is a division, and colour is the cell's volume.")
 
 
