@@ -1,8 +1,8 @@
 """Errors of length, width and volume from raw images at signal-to-background 2.2, through `cytoloom run`.
 
-    python benchmarks/cell_sizes.py [--active]
+    python benchmarks/cell_sizes.py [--all]
 
-With --active, the active surfaces are tried on the same labels. The measured PSF comes from CYTOLOOM_DATA.
+With --all, the active surfaces are tried on the same labels too. The measured PSF comes from CYTOLOOM_DATA.
 """
 
 import subprocess
@@ -25,7 +25,13 @@ from cytoloom.simulation.imaging import Imaging, image_rods
 from cytoloom.simulation.optics import PsfShape
 from cytoloom.simulation.rods import straight_rods
 
-ACTIVE = {"active surface": {}, "Wang's active surface": {"shape_prior": 0, "keep_apart": False}}
+OTHERS = {
+    "rod": ReconstructSettings(method="rod"),
+    "active_surface": ReconstructSettings(method="active_surface"),
+    "active_surface, as Wang's": ReconstructSettings(
+        method="active_surface", shape_prior=0, keep_apart=False
+    ),
+}
 SIZES = ["length_um", "width_um", "volume_um3"]
 
 
@@ -43,16 +49,21 @@ def scattered(rng):
 def cases(rng):
     """Each case's name, true rods, voxel size, raw image and true labels."""
     psf = tilted_psf(BIOFILM_DATA.parent)
-    for layout, (rods, shape) in {"scattered": scattered(rng), "dense": dense_colony(0.59, seed=21)}.items():
+    for layout, (rods, shape) in {"scattered": scattered(rng), "dense": dense_colony(0.59, seed=31)}.items():
         for stain in ("cytosol", "membrane"):
-            yield f"{layout}_{stain}", rods, VOXEL, *image(rods, shape, psf, stain == "membrane", 2.2, rng)
-    rods = next(grow_colony(Strain(curvature=0.5), 120, 22, chamber=10)).rods.moved([0.7, 6, 6]).thinned(0.85)
+            yield (
+                f"{layout}_{stain}",
+                rods,
+                VOXEL,
+                *image(rods, shape, psf, stain == "membrane", 2.2, rng, (2000, 4000)),
+            )
+    rods = next(grow_colony(Strain(curvature=0.5), 120, 32, chamber=10)).rods.moved([0.7, 6, 6]).thinned(0.85)
     voxel, confocal = (0.3, 0.08, 0.08), Imaging(optics=PsfShape(0.25, 0.9, lobes=0))
     yield "curved_confocal", rods, voxel, *image_rods(rods, (22, 150, 150), voxel, confocal, rng)
 
 
 def errors(rods, truth, labels, cells):
-    """Relative errors of the matched cells that the edge does not cut, and each one's true angle to the y, x plane."""
+    """Relative errors of the matched cells that the edge does not cut, and their true tilts."""
     volume = np.pi * rods.radius**2 * (rods.length - 2 * rods.radius / 3)
     true = pd.DataFrame(np.c_[rods.length, 2 * rods.radius, volume], rods.label, SIZES)
     chord = rods.axis[:, -1] - rods.axis[:, 0]
@@ -70,35 +81,37 @@ def show(name, method, table):
 
 
 def main(folder):
-    made = list(cases(np.random.default_rng(20)))
+    made = list(cases(np.random.default_rng(30)))
     for name, _, voxel, raw, _ in made:
         write_stack(folder / f"{name}.ome.tif", raw, voxel)
     command = [Path(sys.executable).with_name("cytoloom"), "run", *folder.glob("*.tif"), "--kind", "biofilm"]
     subprocess.run([*command, "--out", folder / "out", "--until", "measure"], check=True, stdout=sys.stderr)
 
     print("| Case | Method | Cells | Length | Width | Volume |\n" + "|---" * 6 + "|")
-    tables = {method: [] for method in ["rod", *ACTIVE]}
+    others = OTHERS if "--all" in sys.argv else {"rod": OTHERS["rod"]}
+    tables = {method: [] for method in ["image_fit", *others]}
     for name, rods, voxel, _, truth in made:
         sample = folder / "out" / "samples" / name
-        cells, (labels, _) = (
-            read_table(sample / "cells.csv").set_index("label"),
-            read_stack(sample / "labels/t0000.ome.tif"),
+        cells = read_table(sample / "cells.csv").set_index("label")
+        labels, restored = (
+            read_stack(sample / part / "t0000.ome.tif")[0] for part in ("labels", "deconvolved")
         )
-        tables["rod"].append(errors(rods, truth, labels, cells))
-        show(name, "rod", tables["rod"][-1])
-        for method, settings in ACTIVE.items() if "--active" in sys.argv else ():
-            restored, _ = read_stack(sample / "deconvolved/t0000.ome.tif")
-            models = reconstruct(
-                labels, voxel, ReconstructSettings(method="active_surface", **settings), image=restored
-            ).models
+        tables["image_fit"].append(errors(rods, truth, labels, cells))
+        for method, settings in others.items():
+            models = reconstruct(labels, voxel, settings, image=restored).models
             cells[SIZES] = np.c_[models.length, models.width, models.volume]
             tables[method].append(errors(rods, truth, labels, cells))
-    pooled = pd.concat(tables["rod"])
+        for method in ("image_fit", "rod"):
+            show(name, method, tables[method][-1])
+    pooled = pd.concat(tables["image_fit"])
     for low in (0, 30, 60):
-        show(f"all, tilted {low} to {low + 30} degrees", "rod", pooled[pooled.tilt.between(low, low + 30)])
+        show(
+            f"all, tilted {low} to {low + 30} degrees",
+            "image_fit",
+            pooled[pooled.tilt.between(low, low + 30)],
+        )
     for method, parts in tables.items():
-        if parts:
-            show("all", method, pd.concat(parts))
+        show("all", method, pd.concat(parts))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from scipy import ndimage
 from skimage.measure import regionprops_table
 
 from cytoloom import measure, reconstruct
@@ -47,7 +48,7 @@ def shared_columns(labels, image):
 
 def report(tiles, folder):
     labels = biofilm(tiles)
-    image, repeats = labels.astype(np.float32), 5 if tiles == 1 else 1
+    image, repeats = labels.astype(np.float32), 3 if tiles == 1 else 1
     made, channels = reconstruct(labels, VOXEL), {"0": image}
     works = {
         "The columns shared with regionprops_table": lambda: shared_columns(labels, image),
@@ -59,6 +60,10 @@ def report(tiles, folder):
             folder / "cells.ply", reconstruct(labels, VOXEL).cells
         ),
     }
+    raw = ndimage.gaussian_filter(np.float32(labels > 0), (3, 1.4, 1.4), truncate=3)
+    works["The same, corrected against the image"] = lambda: write_ply(
+        folder / "cells.ply", reconstruct(labels, VOXEL, image=raw).cells
+    )
     times = {name: seconds(work, repeats) for name, work in works.items()}
     peer = seconds(lambda: regionprops_table(labels, image, SHARED, spacing=VOXEL), repeats)
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20

@@ -3,6 +3,7 @@
 import numpy as np
 
 from cytoloom.frames import Array
+from cytoloom.geometry.moments import Moments
 from cytoloom.measurement.field import Field
 from cytoloom.measurement.substrate import Plane
 from cytoloom.reconstruction.models import Models, unit
@@ -11,15 +12,16 @@ from cytoloom.reconstruction.models import Models, unit
 _ROUND = 1.2
 
 
-def size_columns(models: Models, centre: Array, field: Field) -> dict[str, Array]:
+def size_columns(models: Models, cells: Moments, field: Field) -> dict[str, Array]:
     return {
         "label": models.label,
-        **{f"{name}_um": values for name, values in zip("zyx", centre.T, strict=True)},
+        **{f"{name}_um": values for name, values in zip("zyx", cells.centre.T, strict=True)},
         "volume_um3": models.volume,
+        "label_volume_um3": cells.volume,
         "length_um": models.length,
         "width_um": models.width,
         "area_um2": models.area,
-        "section_um2": models.volume / (field.voxel[0] if field.is_flat else np.nan),
+        "section_um2": cells.volume / (field.voxel[0] if field.is_flat else np.nan),
         "curvature_per_um": models.curvature.round(6),
         "rod_fit": models.fit,
     }

@@ -29,9 +29,7 @@ CELLS = (
     _TRACK,
     _PARENT,
     *_CENTRE,
-    Column(
-        "volume_um3", "um3", "Volume of the label's voxels, or inside the active surface if that is used."
-    ),
+    Column("volume_um3", "um3", "The label's volume, corrected against the raw image where there is one."),
     Column(
         "length_um", "um", "Pole to pole along the cell's own axis. In tissue, its longer principal extent."
     ),
@@ -41,6 +39,7 @@ CELLS = (
         "Diameter of a round-capped rod of this length and volume. In tissue, the second principal extent.",
     ),
     Column("area_um2", "um2", "Area of the cell's reconstructed surface. Empty in a single plane."),
+    Column("label_volume_um3", "um3", "Volume of the label's voxels."),
     Column("section_um2", "um2", "Area of the label, where the image is a single plane."),
     Column("curvature_per_um", "1/um", "Mean curvature of the axis. 0 for cells under 2.25 widths long."),
     *(

@@ -73,7 +73,7 @@ def measure(
         raise InputError("The models are not those of these labels. Run `reconstruct` on the same labels.")
 
     centre, axis, at_edge = moments.centre, axes(models), field.cuts(runs, moments)
-    cells = size_columns(models, centre, field) | {"at_edge": at_edge} | intensities
+    cells = size_columns(models, moments, field) | {"at_edge": at_edge} | intensities
     if confidence is not None:
         cells["confidence"] = np.append(confidence, np.nan)[np.minimum(runs.label, len(confidence))]
     if not is_tissue:

@@ -39,7 +39,11 @@ def stages_of(config: Config) -> dict[str, Stage]:
     from_labels = config.start in ("mask", "labels")
     source = (SOURCE,) if from_labels else ()
     seen_by_segment = ("deconvolve",) if config.segment.image == "deconvolved" else ()
-    seen_by_surface = ("prepare", "deconvolve") if config.reconstruct.method == "active_surface" else ()
+    # Deconvolution is not linear, so rods are fitted to raw images only.
+    seen_by_surface = {
+        "image_fit": ("prepare",) if config.start == "raw" else (),
+        "active_surface": ("prepare", "deconvolve"),
+    }.get(config.reconstruct.method, ())
     image_steps = ("prepare", "deconvolve", "segment", "refine")
     chain = [
         Stage("prepare", "prepare", "batch", settings=("prepare",), sample=(SOURCE,), frame=(SOURCE,)),

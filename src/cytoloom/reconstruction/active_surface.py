@@ -14,8 +14,8 @@ from cytoloom.geometry.moments import Moments
 from cytoloom.geometry.runs import Runs
 from cytoloom.reconstruction.capsule import capsule_radius
 from cytoloom.reconstruction.force_field import ForceField, force_field, judge_edges
-from cytoloom.reconstruction.mesh import Mesh, join
-from cytoloom.reconstruction.models import NODES, Models
+from cytoloom.reconstruction.mesh import Mesh
+from cytoloom.reconstruction.models import NODES, Modelled, Models
 from cytoloom.reconstruction.rod import rods_and_outlines
 from cytoloom.reconstruction.settings import ReconstructSettings
 from cytoloom.reconstruction.tubes import Tubes, batches
@@ -30,14 +30,14 @@ _TILE = 30
 
 def model_cells(
     runs: Runs, cells: Moments, voxel: Voxel, settings: ReconstructSettings, image: Array | None
-) -> tuple[Models, Mesh, dict[str, object]]:
-    if image is None or image.shape != runs.shape or runs.shape[0] == 1:
+) -> Modelled:
+    if image is None or runs.shape[0] == 1:
         raise InputError(
             "The active surface needs a 3D image beside the labels. Give one, or set reconstruct.method=rod."
         )
     models, rods, meshes = rods_and_outlines(runs, cells, voxel)
     if not len(rods):
-        return models, join(meshes), {}
+        return Modelled(models, meshes, {}, [])
     radius = float(np.median(models.width[rods])) / 2
     edges = settings.edges or _edges(models, rods, image, voxel)
     nodes = KDTree(models.axis.reshape(-1, 3))
@@ -60,7 +60,7 @@ def model_cells(
     width[rods] = 2 * capsule_radius(volume[rods], length[rods], 3)
     profile = models.radius * (width / models.width)[:, None]
     models = replace(models, volume=volume, area=area, length=length, width=width, radius=profile)
-    return models, join(meshes), {} if settings.edges else {"reconstruct.edges": edges}
+    return Modelled(models, meshes, {} if settings.edges else {"reconstruct.edges": edges}, [])
 
 
 def _edges(models: Models, rods: Array, image: Array, voxel: Voxel) -> str:

@@ -1,10 +1,12 @@
 """What the reconstruct step knows of each cell."""
 
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 import numpy as np
 
 from cytoloom.frames import Array
+from cytoloom.reconstruction.mesh import Mesh
 
 NODES = 17
 
@@ -31,6 +33,20 @@ class Models:
 
     def take(self, rows: Array | slice) -> Models:
         return Models(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    @property
+    def usual_width(self) -> float:
+        """The median by volume, so that specks do not set the scale."""
+        return float(np.quantile(self.width, 0.5, weights=self.volume, method="inverted_cdf"))
+
+
+class Modelled(NamedTuple):
+    """What a method of the step returns."""
+
+    models: Models
+    meshes: list[Mesh]
+    estimates: dict[str, object]
+    flags: list[str]
 
 
 def unit(vectors: Array) -> Array:

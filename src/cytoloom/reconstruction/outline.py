@@ -9,8 +9,8 @@ from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import Moments
 from cytoloom.geometry.runs import Runs
 from cytoloom.reconstruction.blocks import fill_blocks
-from cytoloom.reconstruction.mesh import Mesh, join
-from cytoloom.reconstruction.models import NODES, Models, straight_axes
+from cytoloom.reconstruction.mesh import Mesh
+from cytoloom.reconstruction.models import NODES, Modelled, Models, straight_axes
 from cytoloom.reconstruction.rod_fit import principal_axes
 from cytoloom.reconstruction.settings import ReconstructSettings
 
@@ -20,7 +20,7 @@ _MOST_BLOCKS = 64**3
 
 def model_cells(
     runs: Runs, cells: Moments, voxel: Voxel, settings: ReconstructSettings, image: Array | None
-) -> tuple[Models, Mesh, dict[str, object]]:
+) -> Modelled:
     """Length and width are the cell's extents along its first two principal axes."""
     count = len(cells.label)
     _, directions = principal_axes(cells, voxel)
@@ -32,7 +32,7 @@ def model_cells(
     radius = np.repeat(width[:, None] / 2, NODES, axis=1)
     unknown = np.full(count, np.nan)
     models = Models(cells.label, axis, radius, direction, length, width, cells.volume, area, unknown, unknown)
-    return models, join(meshes), {}
+    return Modelled(models, meshes, {}, [])
 
 
 def trace(runs: Runs, cells: Moments, voxel: Voxel, rows: Array) -> tuple[list[Mesh], Array]:

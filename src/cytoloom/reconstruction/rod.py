@@ -7,8 +7,8 @@ import numpy as np
 from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import Moments
 from cytoloom.geometry.runs import Runs
-from cytoloom.reconstruction.mesh import Mesh, join
-from cytoloom.reconstruction.models import Models
+from cytoloom.reconstruction.mesh import Mesh
+from cytoloom.reconstruction.models import Modelled, Models
 from cytoloom.reconstruction.outline import trace
 from cytoloom.reconstruction.rod_fit import fit_rods
 from cytoloom.reconstruction.settings import ReconstructSettings
@@ -20,10 +20,13 @@ LEAST_FIT = 0.7
 
 def model_cells(
     runs: Runs, cells: Moments, voxel: Voxel, settings: ReconstructSettings, image: Array | None
-) -> tuple[Models, Mesh, dict[str, object]]:
+) -> Modelled:
     models, rods, meshes = rods_and_outlines(runs, cells, voxel)
-    meshes += [tubes.mesh(models.label[rows]) for rows, tubes in batches(models, rods, spacing=1)]
-    return models, join(meshes), {}
+    return Modelled(models, meshes + rod_meshes(models, rods), {}, [])
+
+
+def rod_meshes(models: Models, rods: Array) -> list[Mesh]:
+    return [tubes.mesh(models.label[rows]) for rows, tubes in batches(models, rods, spacing=1)]
 
 
 def rods_and_outlines(runs: Runs, cells: Moments, voxel: Voxel) -> tuple[Models, Array, list[Mesh]]:

@@ -8,10 +8,11 @@ from cytoloom.section import Section, setting
 class ReconstructSettings(Section):
     """Cell models, their surfaces and the colony's hull."""
 
-    method: Literal["rod", "active_surface", "outline"] = setting(
-        "rod",
-        "`rod` fits a bendable spherocylinder to each label. `active_surface` then moves it to the image's "
-        "edges (Wang 2021). `outline` follows the label, whatever its shape.",
+    method: Literal["image_fit", "rod", "active_surface", "outline"] = setting(
+        "image_fit",
+        "`rod` fits a bendable spherocylinder to each label. `image_fit` then corrects its size against the "
+        "image, if there is one. `active_surface` moves it to the image's edges instead (Wang 2021). "
+        "`outline` follows the label, whatever its shape.",
     )
     hull_radius: float | None = setting(
         None,

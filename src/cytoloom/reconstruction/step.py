@@ -10,12 +10,13 @@ from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import Moments, moments_of_runs
 from cytoloom.geometry.runs import Runs, encode
 from cytoloom.reconstruction.hull import wrap
-from cytoloom.reconstruction.mesh import Mesh
+from cytoloom.reconstruction.mesh import Mesh, join
 from cytoloom.reconstruction.models import Models
 from cytoloom.reconstruction.rod import LEAST_FIT
 from cytoloom.reconstruction.settings import ReconstructSettings
 
 METHODS = {
+    "image_fit": "cytoloom.reconstruction.image_fit.method",
     "rod": "cytoloom.reconstruction.rod",
     "active_surface": "cytoloom.reconstruction.active_surface",
     "outline": "cytoloom.reconstruction.outline",
@@ -38,7 +39,8 @@ def reconstruct(
 ) -> Reconstruction:
     """Give every label a model and a watertight surface, in micrometres. The labels are not changed.
 
-    Only the active surface reads `image`. After Wang (2021), section 5.1.
+    Sizes are corrected against `image`: the prepared one, not deconvolved.
+    After Wang (2021), section 5.1.
 
     >>> labels = np.zeros((12, 12, 40), int)
     >>> labels[2:10, 2:10, 5:35] = 7
@@ -46,6 +48,10 @@ def reconstruct(
     array([3.1])
     """
     runs = checked_runs(labels, voxel)
+    if image is not None and image.shape != labels.shape:
+        raise InputError(
+            f"The image has shape {image.shape}, but the labels have {labels.shape}. Give both on one grid."
+        )
     return reconstruct_runs(
         runs, moments_of_runs(runs, voxel), voxel, settings or ReconstructSettings(), image
     )
@@ -55,16 +61,14 @@ def reconstruct_runs(
     runs: Runs, moments: Moments, voxel: Voxel, settings: ReconstructSettings, image: Array | None = None
 ) -> Reconstruction:
     method = import_module(METHODS[settings.method])
-    models, cells, estimates = method.model_cells(runs, moments, voxel, settings, image)
+    models, meshes, estimates, flags = method.model_cells(runs, moments, voxel, settings, image)
+    cells = join(meshes)
     if not len(models.label):
         return Reconstruction(models, cells, Mesh(), {}, [])
 
     radius = settings.hull_radius
     if radius is None:
-        # Weighing by volume keeps specks from setting the scale.
-        radius = 2 * float(np.quantile(models.width, 0.5, weights=models.volume, method="inverted_cdf"))
-        estimates["reconstruct.hull_radius"] = radius = float(f"{radius:.3g}")
-    flags = []
+        estimates["reconstruct.hull_radius"] = radius = float(f"{2 * models.usual_width:.3g}")
     if np.mean(models.fit < LEAST_FIT) > 0.1:
         flags.append(
             "Over a tenth of the labels are not shaped like rods or spheres. They may be merged cells: "
