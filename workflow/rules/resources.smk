@@ -3,7 +3,8 @@
 import math
 
 # What Python and the libraries take before any image is read.
-BASE_MB = 900
+BASE_MB = 1200
+CUDA_MB = 2000
 BASE_MINUTES = 10
 MOST_THREADS = 16
 THREADED_BYTES_A_VOXEL = 20
@@ -47,7 +48,7 @@ def sized(stage, bytes_a_voxel=0, seconds_a_megavoxel=0, tables=False, gpu=False
         images = max(voxels) * (bytes_a_voxel + 8 * (channels - 1))
         # A dense biofilm has a cell in 5,000 voxels, and a cell takes under 2,500 bytes.
         rows = sum(voxels) / 2 if tables else 0
-        return round(BASE_MB + (images + rows) / 1e6) * 2 ** (attempt - 1)
+        return round(BASE_MB + CUDA_MB * on_gpu + (images + rows) / 1e6) * 2 ** (attempt - 1)
 
     def runtime(wildcards, attempt):
         job = job_of(stage, wildcards)
