@@ -9,9 +9,6 @@ from cytoloom.reporting.step import report
 config, samples = job.plan.config, job.plan.samples
 frames = read_table(job.input("frames.csv"))
 comparison = job.input("conditions.csv")
-if comparison.exists():
-    frames["condition"] = frames["sample"].map({sample.name: sample.condition for sample in samples})
-    frames["replicate"] = frames["sample"].map({sample.name: sample.replicate for sample in samples})
 run = RunRecord(
     config.kind,
     [step for step in config.steps if step != "refine" or config.start != "labels"],

@@ -24,6 +24,9 @@ _SENTENCES = {
     ("track", "rods"): "Cells were linked from frame to frame, with their divisions.",
     ("track", "graph"): "Cells and divisions were tracked by local graph matching (after Mkrtchyan 2017).",
     ("reconstruct", "rod"): "A bendable spherocylinder was fitted to each cell.",
+    ("reconstruct", "image_fit"): (
+        "A bendable spherocylinder was fitted to each cell, and its size was refined against the image."
+    ),
     ("reconstruct", "active_surface"): (
         "A bendable spherocylinder was fitted to each cell and refined with an active surface "
         "(after Wang 2021)."
@@ -46,6 +49,8 @@ def methods_paragraph(run: RunRecord, time_lapse: bool, corrected: bool, compare
     for step in run.steps:
         section = run.settings.get(step, {})
         method = section.get("method", "none")
+        if method == "image_fit" and "prepare" not in run.steps:
+            method = "rod"
         if method == "none" or (step in ("register", "track") and not time_lapse):
             continue
         sentence = _SENTENCES.get((step, method), f"The {step} step used the method {{method}}.")

@@ -39,7 +39,12 @@ def alignment(results: SampleResults) -> Plot | None:
             after.text(0.5, 0.5, "Not registered", ha="center", transform=after.transAxes)
             after.set_axis_off()
         else:
-            _overlay(after, transforms[pair](earlier), later, pixel, f"{name}, aligned")
+            aligned = transforms[pair](earlier)
+            # Leave out what has grown or moved far beyond the later frame's field.
+            field = np.multiply(views[1].labels.shape, views[1].size)
+            aligned = aligned[(np.abs(aligned[:, 1:] / field - 0.5) < 0.55).all(axis=1)]
+            coarser = max(transforms[pair].lateral_stretch, 1)
+            _overlay(after, aligned, later, pixel * coarser, f"{name}, aligned")
         notes.append(f"{name}: {_motion(transforms[pair], earlier)}.")
     caption = "Outlines seen along z: the earlier frame in magenta, the later in green, both together dark."
     if len(shown) < len(transforms):
