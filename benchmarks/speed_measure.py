@@ -48,7 +48,7 @@ def shared_columns(labels, image):
 
 def report(tiles, folder):
     labels = biofilm(tiles)
-    image, repeats = labels.astype(np.float32), 3 if tiles == 1 else 1
+    image, repeats = np.float32(labels) + 1, 3 if tiles == 1 else 1
     made, channels = reconstruct(labels, VOXEL), {"0": image}
     works = {
         "The columns shared with regionprops_table": lambda: shared_columns(labels, image),

@@ -40,7 +40,7 @@ def tube_area(radius: Array, cylinder: Array) -> Array:
 
 
 def resized(models: Models, rows: Array, outward: Array, poles: Array) -> Models:
-    """The surfaces of `rows` moved `outward`, and their poles further by `poles`. No width halves or doubles."""
+    """The surfaces of `rows` moved `outward`, and their poles further by `poles`."""
     width, length, axis, radius = (
         part.copy() for part in (models.width, models.length, models.axis, models.radius)
     )

@@ -47,58 +47,53 @@ def slice_cells(runs: Runs, voxel: Voxel, rows: Array, axis: Array, radius: Arra
     return Slices(voxels, place, place_squared, away, inside, sums[..., 5:], ends[:, 0], ends[:, 1])
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
 def _accumulate(
     span: Array, slots: Array, voxel: Array, nodes: Array, limits: Array, sums: Array, ends: Array
 ) -> None:
-    last = nodes.shape[1] - 2
+    """Each voxel is measured from its nearest node, along and across that node's tangent."""
+    last = NODES - 1
     for run in range(len(span)):
         cell = slots[run]
         if cell < 0:
             continue
-        n, total = nodes[cell], sums[cell]
         step, inside, stray = limits[cell, 0], limits[cell, 1], limits[cell, 2]
-        z, y, middle = span[run, 0] * voxel[0], span[run, 1] * voxel[1], span[run, 2] * voxel[2]
-        k, nearest = 0, np.inf
-        for node in range(0, last + 2, 2):
-            distance = (z - n[node, 0]) ** 2 + (y - n[node, 1]) ** 2 + (middle - n[node, 2]) ** 2
+        per_step, low, high = 1 / step, ends[cell, 0], ends[cell, 1]
+        z, y, x = (
+            span[run, 0] * voxel[0],
+            span[run, 1] * voxel[1],
+            (span[run, 2] + span[run, 3] - 1) * voxel[2] / 2,
+        )
+        guess, nearest = 0, np.inf
+        for k in range(1, NODES, 2):
+            distance = (
+                (z - nodes[cell, k, 0]) ** 2 + (y - nodes[cell, k, 1]) ** 2 + (x - nodes[cell, k, 2]) ** 2
+            )
             if distance < nearest:
-                k, nearest = min(node, last), distance
+                guess, nearest = k, distance
+        at_zero = (z - nodes[cell, guess, 0]) * nodes[cell, guess, 3] + (y - nodes[cell, guess, 1]) * nodes[
+            cell, guess, 4
+        ]
+        at_zero = guess + 0.5 + (at_zero - nodes[cell, guess, 2] * nodes[cell, guess, 5]) * per_step
+        slope = nodes[cell, guess, 5] * per_step
         for column in range(span[run, 2], span[run, 3]):
             x = column * voxel[2]
-            # Walk to the segment whose two end planes enclose the voxel, never turning back.
-            heading = 0
-            while True:
-                j = k + 1
-                ahead = (z - n[k, 0]) * n[k, 3] + (y - n[k, 1]) * n[k, 4] + (x - n[k, 2]) * n[k, 5]
-                beyond = (z - n[j, 0]) * n[j, 3] + (y - n[j, 1]) * n[j, 4] + (x - n[j, 2]) * n[j, 5]
-                if ahead < 0 and k > 0 and heading <= 0:
-                    k, heading = k - 1, -1
-                elif beyond > 0 and k < last and heading >= 0:
-                    k, heading = k + 1, 1
-                else:
-                    break
-            if ahead <= 0:
-                part, past, piece = 0.0, ahead, k
-            elif beyond >= 0:
-                part, past, piece = 1.0, beyond, k + 2
-            else:
-                part, past, piece = ahead / (ahead - beyond), 0.0, k + 1
-            distance = (
-                (z - n[k, 0] - part * (n[j, 0] - n[k, 0])) ** 2
-                + (y - n[k, 1] - part * (n[j, 1] - n[k, 1])) ** 2
-                + (x - n[k, 2] - part * (n[j, 2] - n[k, 2])) ** 2
-            )
+            k = min(max(int(at_zero + slope * x), 0), last)
+            dz, dy, dx = z - nodes[cell, k, 0], y - nodes[cell, k, 1], x - nodes[cell, k, 2]
+            along = dz * nodes[cell, k, 3] + dy * nodes[cell, k, 4] + dx * nodes[cell, k, 5]
+            place = (k - last / 2) * step + along
+            away = dz * dz + dy * dy + dx * dx - along * along
+            distance = away + max(abs(place) - last / 2 * step, 0.0) ** 2
             if distance > stray:
                 continue
-            place = (k + part - (last + 1) / 2) * step + past
-            total[piece, 0] += 1
-            total[piece, 1] += place
-            total[piece, 2] += place * place
-            total[piece, 3] += distance - past * past
-            total[piece, 4] += distance <= inside
-            total[piece, 5] += z
-            total[piece, 6] += y
-            total[piece, 7] += x
-            ends[cell, 0] = min(ends[cell, 0], place)
-            ends[cell, 1] = max(ends[cell, 1], place)
+            piece = min(max(int(place * per_step + last / 2 + 1), 0), NODES)
+            sums[cell, piece, 0] += 1
+            sums[cell, piece, 1] += place
+            sums[cell, piece, 2] += place * place
+            sums[cell, piece, 3] += away
+            sums[cell, piece, 4] += distance <= inside
+            sums[cell, piece, 5] += z
+            sums[cell, piece, 6] += y
+            sums[cell, piece, 7] += x
+            low, high = min(low, place), max(high, place)
+        ends[cell, 0], ends[cell, 1] = low, high

@@ -30,7 +30,7 @@ def brightness_of(models: Models, image: Array, voxel: Voxel) -> Array:
 
 
 class Scene:
-    """Each cell has a `brightness`, a `membrane` share, a `swelling` and a move of its `poles` (see Light)."""
+    """Each cell has a `brightness`, a `membrane` share, a `swelling` and a move of its `poles`."""
 
     def __init__(
         self, patch: Patch, models: Models, brightness: Array, membrane: float, swelling: float
