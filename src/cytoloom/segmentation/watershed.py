@@ -14,6 +14,7 @@ from cytoloom.segmentation.watershed_threshold import Hierarchy, Threshold, choo
 
 # Suits the 6 um cells of a meristem; other tissues are smoothed in proportion to their cells.
 _SMOOTHING_UM = 0.45
+_CLEAN = 0.005
 # The borders of basins in pure noise rise by less than the noise; the dimmest usable walls by four times it.
 _LEAST_RISE = 1.5
 _LEAST_CLOSURE = 0.2
@@ -52,7 +53,7 @@ def segment(image: Array, voxel: Voxel, settings: WatershedSettings) -> Segmenta
     # Basins in a mottled haze are half closed too, but far less alike than cells.
     least = _LEAST_CLOSURE * (2 if trial.threshold.spread > _SPREAD_OF_NOISE else 1)
     flags = [_OPEN_WALLS] if np.median(confidence[1:]) < least else []
-    labels = _sharpen(cell.astype(np.int32)[labels] + 1, seeds, image, voxel, trial)
+    labels = _sharpen(cell.astype(np.int32)[labels] + 1, image, voxel, trial)
     labels -= 1
     return Segmentation(labels, confidence, None, estimates, flags)
 
@@ -73,6 +74,8 @@ def _best_trial(image: Array, voxel: Voxel, settings: WatershedSettings) -> _Tri
         if field > 50 * smoothing:
             best = min(best, attempt(smoothing), key=lambda trial: trial.threshold.spread)
     suited = suited_smoothing(best.threshold.cell_voxels * np.prod(best.land.binning), voxel, image.shape)
+    # An image that is clean already needs less, and then shows thinner cells.
+    suited = max(suited * np.clip(np.cbrt(first.land.noise / _CLEAN), 0.5, 1), *voxel[1:])
     if not 0.7 < suited / first.smoothing_um < 1.4:
         return attempt(suited, settings.h)
     return _Trial(
@@ -88,18 +91,24 @@ def _closure(regions: Regions) -> Array:
     return np.clip((weakest - regions.floor) / np.maximum(regions.rim() - regions.floor, 1e-9), 0, 1)
 
 
-def _sharpen(labels: Array, seeds: Array, image: Array, voxel: Voxel, trial: _Trial) -> Array:
-    """Carry labels to the image's grid, and flood their borders again there."""
+def _sharpen(labels: Array, image: Array, voxel: Voxel, trial: _Trial) -> Array:
+    """Carry labels to the image's grid. There, each slice's borders may move by half a coarse voxel."""
     binning = trial.land.binning
-    if max(binning) == 1:
+    labels = enlarge(labels, binning, image.shape)
+    if max(binning[1:]) == 1:
         return labels
-    cores = labels.copy()
-    for axis in np.flatnonzero(np.array(binning) > 1):
-        region, core = labels.swapaxes(0, axis), cores.swapaxes(0, axis)
-        inner = region[1:] == region[:-1]
-        core[1:] *= inner
-        core[:-1] *= inner
-    cores.flat[seeds] = labels.flat[seeds]
-    return flood(
-        blur(image, 0.7 * trial.smoothing_um / np.array(voxel)), enlarge(cores, binning, image.shape)
-    )
+    sigma = 0.7 * trial.smoothing_um / np.array(voxel)
+    for z in range(len(labels)):
+        plane = labels[z : z + 1]
+        cores = plane.copy()
+        for axis in (1, 2):
+            region, core = plane.swapaxes(0, axis), cores.swapaxes(0, axis)
+            for reach in range(1, binning[axis] // 2 + 1):
+                inner = region[reach:] == region[:-reach]
+                core[reach:] *= inner
+                core[:-reach] *= inner
+        # A cell that is all border in this slice stays as it is.
+        thin = np.bincount(cores.ravel(), minlength=plane.max() + 1) == 0
+        np.copyto(cores, plane, where=thin[plane])
+        plane[:] = flood(blur(image[z : z + 1], sigma), cores)
+    return labels

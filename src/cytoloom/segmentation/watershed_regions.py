@@ -87,7 +87,7 @@ def find_outside(labels: Array, regions: Regions, land: Relief, cell_voxels: flo
 
 
 def join_fragments(
-    regions: Regions, outside: Array, cell_voxels: float, least_wall: float = 0.02
+    regions: Regions, outside: Array, cell_voxels: float, least_wall: float = 0.0
 ) -> tuple[Array, Regions]:
     """Join regions with no wall between them. Returns each label's new number, 0 for the outside.
 

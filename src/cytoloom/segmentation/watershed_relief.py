@@ -8,10 +8,10 @@ from scipy import ndimage
 from cytoloom.frames import Array, Voxel
 
 # Added before the logarithm, as a share of the tissue's brightness, so that dark noise is not blown up.
-_PEDESTAL = 0.35
+_PEDESTAL = 0.3
 # The microscope has blurred z already, so z is smoothed less than y and x, and sharpened a little.
 _Z_SMOOTHING = 0.6
-_Z_SHARPENING = 0.3
+_Z_SHARPENING = 0.5
 _CELL_TO_SMOOTHING = 13
 
 

@@ -59,7 +59,7 @@ def choose_threshold(tree: Hierarchy, land: Relief, h: float | None = None) -> T
         group = tree.groups(level)
         volume, weight = np.bincount(group, size), np.bincount(group, bright)
         # The outside reaches into the bright part, but lies mostly beyond it.
-        weight *= weight >= min(0.5, (weight / volume).max()) * volume
+        weight *= weight / volume >= min(0.5, (weight / volume).max())
         weight /= weight.sum()
         typical = weight @ np.log(volume)
         # A handful of cells can be alike by chance.
