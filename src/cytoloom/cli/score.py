@@ -68,8 +68,8 @@ def run(arguments: Namespace) -> None:
     shorter = found if len(frames) < len(true_frames) else truth
     if not shared or (frames.keys() != true_frames.keys() and not shorter.numbered):
         raise InputError(
-            f"{arguments.found} has {len(frames)} frames and {arguments.truth} has {len(true_frames)}, and they "
-            "cannot be paired. Give the same frames of both."
+            f"{arguments.found} has {len(frames)} frames and {arguments.truth} has {len(true_frames)}, and "
+            "they cannot be paired. Give the same frames of both."
         )
     if len(shared) < max(len(frames), len(true_frames)):
         warn(f"Only the frames that both have are scored: {len(shared)}, from frame {shared[0]}.")
@@ -79,8 +79,8 @@ def run(arguments: Namespace) -> None:
             true_frame, frame = true_frames[number], frames[number]
             if frame.shape != true_frame.shape:
                 raise InputError(
-                    f"{frame.files[0]} has shape {frame.shape}, but {true_frame.files[0]} has {true_frame.shape}. "
-                    "Score labels on the same grid, with the same crop."
+                    f"{frame.files[0]} has shape {frame.shape}, but {true_frame.files[0]} has "
+                    f"{true_frame.shape}. Score labels on the same grid, with the same crop."
                 )
             size = (frame if sized is found else true_frame).voxel
             yield number, read_labels(true_frame, true_sample), read_labels(frame, sample), size

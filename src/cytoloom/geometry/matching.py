@@ -8,7 +8,7 @@ from cytoloom.frames import Array
 
 
 def best_matching(pairs: Array, gain: Array) -> Array:
-    """Which of the distinct `pairs` (n, 2) give the greatest total gain, using no member of a column twice."""
+    """Which of the distinct `pairs` (n, 2) give the greatest total gain, using no label twice."""
     if len(pairs) == 0:
         return np.zeros(0, bool)
     row, column = (np.unique(side, return_inverse=True)[1] for side in pairs.T)

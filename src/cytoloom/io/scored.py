@@ -1,4 +1,4 @@
-"""The labels and lineage to score: an image, a folder of images, one sample's results, or a results folder."""
+"""Labels and lineages to score: an image, a folder of images, a sample's results or a results folder."""
 
 import csv
 from dataclasses import dataclass

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cytoloom.frames import Array
+from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import Moments
 
 
@@ -29,6 +29,6 @@ def noise(labels: Array, cells: Moments, image: Array, rows: Array, max_variatio
 
 
 def least_volume(radius: float, shape: tuple[int, ...], voxel: Voxel) -> float:
-    """A tenth of a sphere as wide as the usual cell, which spares a coccus half as wide. One slice holds a disc."""
+    """A tenth of a sphere of the usual width, which spares a coccus half as wide. A slice holds a disc."""
     thickness = voxel[shape.index(1)] if 1 in shape else 4 / 3 * radius
     return float(np.pi * radius**2 * thickness / 10)

@@ -9,7 +9,7 @@ _SIGMA_T = 0.1
 
 
 def directions(points: Array, adjacent: csr_array) -> Array:
-    """The principal direction of each point's two-hop neighbourhood, once outlying neighbours are discounted."""
+    """The principal direction of each point's two-hop neighbourhood, with outliers discounted."""
     hood = (adjacent + adjacent @ adjacent).tocoo()
     step = points[hood.col] - points[hood.row]
     outer = (step[:, :, None] * step[:, None, :]).reshape(-1, 9)

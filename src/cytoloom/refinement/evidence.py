@@ -12,9 +12,8 @@ from cytoloom.refinement.tubes import Tube, fit_tube
 # In radii. Farther surface says nothing about the junction, and a long cell may bend any way there.
 _WINDOW = 5.5
 _WIDEST_GAP = 1.2
-# Bumps on a rough cell are broad, so a second tube gains more from them than it would from noise.
-_CHANCE_GAIN = 40
-_CHANCE_GAIN_A_ROUGHNESS = 300
+# What a second tube may gain by chance on a smooth cell.
+_CHANCE_GAIN = 55
 
 
 @dataclass(frozen=True)
@@ -64,12 +63,14 @@ def evidence_of_two(sides: list[Array], norm: Norm) -> float:
     """How much better two tubes fit than one. Above 1, it is more than a rough surface gives by chance."""
     one = fit_tube(np.concatenate(sides))
     cost = sum(fit_tube(side).cost for side in sides)
-    chance = _CHANCE_GAIN + _CHANCE_GAIN_A_ROUGHNESS * norm.roughness / norm.radius
+    # Lumps are broad, so where cells are rougher than their voxels, chance gains far more than from noise.
+    lumpiness = min((norm.roughness / norm.voxel_roughness) ** 2.5, 4)
+    chance = _CHANCE_GAIN * lumpiness * (1.6 if norm.vetted else 1)
     return (one.cost - cost) / _unit(cost / one.area, one, norm) / chance
 
 
 def evidence_of_one(meeting: Junction, norm: Norm) -> float:
-    """How much better one tube fits the outside than two fit the pieces, each of which must then be rounded off.
+    """How much better one tube fits the outside than two, with round ends, fit the whole pieces.
 
     A cut leaves two flat faces and no neck. Sisters and cocci have a neck, and round ends.
     """

@@ -55,7 +55,7 @@ def _components(weights: csr_array, nodes: Array) -> list[Array]:
 
 
 def _bipartition(weights: csr_array) -> list[Array]:
-    """Order the nodes by the second eigenvector, and cut where the normalised cut (equation 3.10) is least."""
+    """Order the nodes by the second eigenvector, and cut where the normalised cut (eq. 3.10) is least."""
     count = weights.shape[0]
     degree = weights.sum(axis=1)
     scale = degree**-0.5

@@ -19,7 +19,7 @@ def depth_map(mask: Array, voxel: Voxel) -> Array:
 
 
 def ridge(depth: Array, voxel: Voxel, least: float) -> Array:
-    """Indices (n, 3) of the centres of inscribed spheres at least `least` deep: nowhere near is much deeper."""
+    """Indices (n, 3) of inscribed spheres at least `least` deep: nowhere near is much deeper."""
     index = np.argwhere(depth >= least)
     last = np.array(depth.shape) - 1
     # The six nearest neighbours come first, as they rule most voxels out.

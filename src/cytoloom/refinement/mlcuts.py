@@ -27,7 +27,7 @@ def mend(
     names = objects.cells.label
     if len(names) == 0:
         return objects.labels, {}, []
-    norm = survey(labels, objects.cells, voxel, settings.cell_width)
+    norm = survey(labels, objects.cells, voxel, settings.cell_width, vetted=confidence is not None)
     trusted = names[:0] if confidence is None else names[confidence[names] >= settings.trusted_confidence]
     doubted = np.setdiff1d(names, trusted)
     if image is not None:
@@ -81,7 +81,7 @@ class _Objects:
         return suspects
 
     def merge(self, suspects: set[int], norm: Norm) -> set[int]:
-        """Join suspects to their other pieces, under the largest one's label. Returns the suspects that remain."""
+        """Join suspects to their other pieces, under the largest one's label. Returns the rest."""
         if not suspects:
             return suspects
         names = np.array(list(self.caps))
@@ -100,13 +100,15 @@ class _Objects:
         return remaining | self.inspect(joined, norm)
 
     def split(self, suspects: set[int], norm: Norm) -> list[int]:
-        """The largest part keeps the label. Returns the labels of all the parts of the objects that were split."""
+        """The largest part keeps the label. Returns the labels of the parts of all split objects."""
         parts = []
         for name in sorted(suspects):
             box = self.cells.box(self.rows([name])[0], margin=1)
             faces = self._faces(name)
             faces[:, :3] -= np.multiply([side.start for side in box], self._voxel)
             mask = self.labels[box] == name
+            if norm.vetted and ndimage.label(mask)[1] > 1:
+                continue  # The segmenter has seen the cell go on across the gap.
             part = split(mask, faces, norm)
             sizes = np.bincount(part)
             if extra := np.count_nonzero(sizes) - 1:
@@ -130,7 +132,7 @@ class _Objects:
         self.relabel(pieces, label)
         rows = self.rows(pieces)
         start, stop = self.cells.start[rows].min(axis=0), self.cells.stop[rows].max(axis=0)
-        view = self.labels[tuple(map(slice, start, stop))]
+        view = self.labels[tuple(map(slice, start, stop, strict=True))]
         if ndimage.label(view == label)[1] > 1:
             closed = ndimage.grey_closing(np.pad(view == label, 2), 5, mode="constant")[2:-2, 2:-2, 2:-2]
             view[closed & (view == 0)] = label

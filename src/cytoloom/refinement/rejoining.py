@@ -57,12 +57,12 @@ def evidence_for_cut(first: Array, second: Array, norm: Norm, cracked: bool = Fa
     if evidence <= 1:
         return evidence
     needed = max(_evidence_needed(side, norm) for side in (first, second))
-    # A cut that fails only for a piece's size is undone last, so that the piece may first join a better match.
+    # A cut that fails only for a piece's size is undone last: the piece may first join a better match.
     return evidence if evidence > needed else 1 - 0.5 / evidence
 
 
 def _evidence_needed(faces: Array, norm: Norm) -> float:
-    """A piece smaller than the cells here is more often a lump than a coccus. It must be smooth, round and clear."""
+    """A piece smaller than the cells here is more often a lump than a coccus, unless smooth and round."""
     area = faces[:, 3].sum()
     if area > norm.least_area:
         return 1.0

@@ -13,8 +13,8 @@ class RefineSettings(Section):
     )
     mode: Literal["sequential", "automatic", "split", "merge"] = setting(
         "sequential",
-        "sequential merges, splits and merges again; automatic splits the large suspects and merges the small; "
-        "split and merge do only that.",
+        "sequential merges, splits and merges again; automatic splits the large suspects and merges the "
+        "small; split and merge do only that.",
     )
     cell_width: float | None = setting(None, "Width of a typical cell. Measured if not set.", "um", gt=0)
     min_volume: float | None = setting(

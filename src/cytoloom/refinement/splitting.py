@@ -20,7 +20,7 @@ _NECK = 0.85
 
 
 def split(mask: Array, faces: Array, norm: Norm) -> Array:
-    """The cell, from 0, of each voxel of `mask` in C order. `faces` is its surface, in the mask's coordinates."""
+    """The cell, from 0, of each voxel of `mask` in C order. `faces` is its surface, from its corner."""
     nodes, piece = _collinear_pieces(mask, norm)
     if len(nodes) == 0:
         return np.zeros(np.count_nonzero(mask), np.int32)
@@ -105,14 +105,14 @@ def _ends(run: Array) -> Array:
 
 
 def _part_fused(axes: list[Array], sides: list[Array], norm: Norm) -> list[Array]:
-    """Cells fused so closely that the medial axis misleads: try two tubes on a small clump, and on each part."""
+    """Closely fused cells mislead the medial axis: try two tubes on a small clump, and on each part."""
     if 2 < len(axes) < 6 and (pair := _two_axes(np.concatenate(sides), norm, 1.3)):
         return pair
     return [axis for own, side in zip(axes, sides, strict=True) for axis in _two_axes(side, norm, 2) or [own]]
 
 
 def _two_axes(faces: Array, norm: Norm, tolerance: float) -> list[Array]:
-    """The axes of two cells, at most `tolerance` times as rough as usual, that explain the surface; or none."""
+    """The axes of two cells that explain the surface, within `tolerance` times the usual roughness."""
     if faces[:, 3].sum() < 1.4 * norm.sphere_area(norm.radius):
         return []
     one = fit_tube(faces)

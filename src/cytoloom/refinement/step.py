@@ -41,8 +41,8 @@ def refine(
 ) -> Array:
     """Split merged cells, join broken ones and drop clutter, in a z, y, x label image or binary mask.
 
-    `image`, with its background subtracted, lets patches of noise be recognised. `confidence`, indexed by label,
-    protects the cells that the segmenter is sure of. Cells that need no mending keep their labels.
+    `image`, with its background subtracted, lets patches of noise be recognised. `confidence` is indexed
+    by label, for `trusted_confidence`. Cells that need no mending keep their labels.
 
     >>> z, y, x = np.indices((12, 12, 22))
     >>> pair = (z - 6) ** 2 + (y - 6) ** 2 + (abs(x - 10.5) - 4.5) ** 2 < 23

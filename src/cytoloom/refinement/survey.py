@@ -23,6 +23,11 @@ class Norm:
     voxel: Voxel
     small_cell: float  # The surface of a small cell here, in spheres of the usual radius.
     flat: bool
+    vetted: bool  # The segmenter has already weighed each join against the image.
+
+    @property
+    def voxel_roughness(self) -> float:
+        return min(self.voxel) / 4
 
     @property
     def least_area(self) -> float:
@@ -36,13 +41,13 @@ class Norm:
         return float(2 * np.pi * radius**2 * ((min(self.voxel) / np.array(self.voxel)) ** 2).sum())
 
     def blemish(self, faces: Array, tube: Tube) -> float:
-        """How far a surface departs from its tube beyond the usual roughness. A flat end scores about 0.05."""
+        """How far a surface departs from its tube beyond the usual roughness. A flat end scores 0.04."""
         step = np.cbrt(np.prod(self.voxel) * min(self.voxel) ** 2 / faces[:, 3])  # The step across each face.
         excess = np.maximum(abs(tube.residual) - 2 * self.roughness - (step - min(self.voxel)) / 2, 0)
         return float(faces[:, 3] @ excess**2) / min(self.radius, tube.radius) ** 4
 
 
-def survey(labels: Array, cells: Moments, voxel: Voxel, width: float | None) -> Norm:
+def survey(labels: Array, cells: Moments, voxel: Voxel, width: float | None, vetted: bool) -> Norm:
     """Measure a sample of the objects, drawn in proportion to their volume so that specks do not count."""
     filled = np.cumsum(cells.volume)
     rows, draws = np.unique(
@@ -51,7 +56,7 @@ def survey(labels: Array, cells: Moments, voxel: Voxel, width: float | None) -> 
     radii, roughness, area = np.repeat([_measure(labels, cells, row, voxel) for row in rows], draws, axis=0).T
     radius = width / 2 if width else float(np.median(radii))
     single = np.isfinite(roughness)
-    norm = Norm(radius, min(voxel) / 4, voxel, 1.0, labels.shape[0] == 1)
+    norm = Norm(radius, min(voxel) / 4, voxel, 1.0, labels.shape[0] == 1, vetted)
     if not single.any():
         return norm
     # One or two objects are no norm: they may be the very ones that need mending.
@@ -62,13 +67,13 @@ def survey(labels: Array, cells: Moments, voxel: Voxel, width: float | None) -> 
 
 
 def _measure(labels: Array, cells: Moments, row: int, voxel: Voxel) -> tuple[float, float, float]:
-    """An object's radius, roughness and area. A clump has the radius of its medial axis, and infinite roughness."""
+    """An object's radius, roughness and area. A clump has only a radius, from its medial axis."""
     middle = np.rint(cells.centre[row] / voxel).astype(np.int64)
     start, stop = cells.start[row], cells.stop[row]
     near = np.maximum(start, middle - _SAMPLE_REACH), np.minimum(stop, middle + _SAMPLE_REACH)
-    if (labels[tuple(map(slice, *near))] == cells.label[row]).any():
+    if (labels[tuple(map(slice, *near, strict=True))] == cells.label[row]).any():
         start, stop = near
-    box = tuple(map(slice, np.maximum(start - 1, 0), stop + 1))
+    box = tuple(map(slice, np.maximum(start - 1, 0), stop + 1, strict=True))
     depth = depth_map(labels[box] == cells.label[row], voxel)
     # The voxels of a ridge lie a little off the true axis.
     radius = float(np.quantile(depth[tuple(ridge(depth, voxel, 0.6 * depth.max()).T)], 0.75) + min(voxel) / 4)

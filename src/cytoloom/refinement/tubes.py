@@ -12,7 +12,7 @@ _MOST_STEPS = 16
 
 @dataclass(frozen=True)
 class Tube:
-    """`residual` is each surface point's height over the tube, and `cost` the sum of its square times area."""
+    """`residual` is each face's height over the tube, and `cost` the sum of its square times area."""
 
     origin: Array
     basis: Array
@@ -88,7 +88,7 @@ def _faces(labels: Array, label: int, start: Array, stop: Array, voxel: Array, a
 
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _fit(points: Array, area: Array, steps: int) -> tuple[Array, Array]:
-    """Gauss-Newton. `shape` is two cubics that give x0 and x1 from x2, the axis's range of x2, and the radius."""
+    """Gauss-Newton. `shape` is two cubics that give x0 and x1 from x2, the range of x2, and the radius."""
     shape, residual, slope = np.zeros(11), np.zeros(len(points)), np.zeros(12)
     total = thin = wide = low = high = 0.0
     for i in range(len(points)):

@@ -47,7 +47,7 @@ def f1(truth: Array, found: Array, iou: float = 0.5) -> float:
 
 
 def match_cells(truth: Array, found: Array, iou: float = 0.5) -> tuple[Array, Array]:
-    """One-to-one pairs (true label, found label) whose intersection over union is at least `iou`, and that."""
+    """One-to-one pairs (true label, found label) that overlap by at least `iou`, and their IoU."""
     return _choose(*_overlap_fractions(truth, found), iou)
 
 

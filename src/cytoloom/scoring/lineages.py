@@ -18,9 +18,9 @@ def score_lineage(
 ) -> dict[str, float]:
     """Precision, recall and F1 of links and of divisions.
 
-    A lineage is a graph of (frame, label) nodes, or a table with frame, label and previous. A link joins a cell
-    to itself or its mother one frame earlier. A division is right if the mother and all her daughters are.
-    Where the two use different labels, pass `matches` from `match_frames`: a link to an unmatched cell is wrong.
+    A lineage is a graph of (frame, label) nodes, or a table with frame, label and previous. A link joins
+    a cell to itself or its mother one frame earlier. A division is right if the mother and all her daughters
+    are. Where the labels differ, pass `matches` from `match_frames`: a link to an unmatched cell is wrong.
     """
     true_links, found_links = _links(truth), _links(found)
     if matches is not None:

@@ -24,7 +24,7 @@ class Neighbourhoods:
 
 
 def neighbourhoods(cells: Array, points: Array | None = None, count: int = _NEIGHBOURS) -> Neighbourhoods:
-    """The cells around `points`, or around each cell leaving itself out. The kernel follows the cells' spacing."""
+    """The cells around `points`, or each cell's neighbours. The kernel follows their spacing."""
     own = points is None
     ranks = list(range(1 + own, min(count + own, len(cells)) + 1))
     if not ranks:

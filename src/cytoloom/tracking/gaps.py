@@ -9,7 +9,7 @@ _VOLUME_TOLERANCE = 1.3
 
 
 def bridge_gaps(first: Passage, second: Passage) -> Array:
-    """Pairs of labels (two frames ago, now) that join a cell lost in `first` to one or two new in `second`."""
+    """Pairs of labels (two frames ago, now) from a cell lost in `first` to one or two new in `second`."""
     lost, new = first.unlinked, second.reversed().unlinked
     if not (len(lost) and len(new) and len(first.rows) and len(second.rows)):
         return np.zeros((0, 2), np.int64)

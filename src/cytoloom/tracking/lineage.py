@@ -10,7 +10,7 @@ COLUMNS = ["frame", "label", "previous", "track", "parent_track"]
 
 
 class Tracks:
-    """Numbers tracks frame by frame. A track runs from a cell's birth or first sight to its division or loss."""
+    """Numbers tracks frame by frame. A track runs from birth or first sight to division or loss."""
 
     def __init__(self) -> None:
         self._frame = 0
@@ -38,9 +38,9 @@ class Tracks:
 
 
 def lineage_graph(table: pd.DataFrame) -> nx.DiGraph:
-    """Nodes are (frame, label), with `track` and `parent_track` (None for a founder). Edges point forward in time.
+    """Nodes are (frame, label), with `track` and `parent_track` (None for a founder).
 
-    An edge spans two frames where a gap was closed.
+    Edges point forward in time, and span two frames where a gap was closed.
     """
     graph = nx.DiGraph()
     latest: dict[int, tuple[int, int]] = {}

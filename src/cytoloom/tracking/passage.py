@@ -45,7 +45,7 @@ class Passage:
     def crowds(self, tolerance: float) -> dict[int, Array]:
         """Rows of `target` that several cells of `source` fill together, with the rows of those cells.
 
-        A cell belongs to the one that it is linked to or, without a link, to the one that the flow takes it into.
+        A cell belongs to the one that it is linked to or, failing that, that the flow takes it into.
         """
         source, target = self.rows.T
         owner = np.full(len(self.source.label), -1)
@@ -85,7 +85,7 @@ def passage(source: Moments, target: Moments, pairs: Array) -> Passage:
 
 
 def hosts(points: Array, centre: Array, covariance: Array) -> Array:
-    """The row of the cell that each point lies deepest in, or -1. A point may be off by a cell's half-width."""
+    """The row of the cell that each point lies deepest in, or -1. A point may be off by half a width."""
     near = KDTree(centre).query(points, list(range(1, min(_HOSTS, len(centre)) + 1)))[1]
     blur = np.linalg.eigvalsh(covariance[near])[..., :1, None] * np.eye(3)
     offset = points[:, None] - centre[near]

@@ -3,10 +3,11 @@
 import numpy as np
 from scipy import ndimage
 
-from cytoloom.frames import Array, LabelFrame
+from cytoloom.frames import Array, LabelFrame, Voxel
 from cytoloom.tracking.passage import Passage
 
 _VOLUME_TOLERANCE = 1.25
+_LEAST_NECK = 0.8  # Of the depth of the thinnest piece.
 
 
 def repair(frame: LabelFrame, arrival: Passage, departure: Passage, protected: Array) -> LabelFrame | None:
@@ -40,8 +41,8 @@ def repair(frame: LabelFrame, arrival: Passage, departure: Passage, protected: A
     room = np.min_scalar_type(unused + sum(map(len, merged.values())))
     labels = frame.labels.astype(np.promote_types(frame.labels.dtype, room))
     for rows in broken:
-        box = tuple(map(slice, cells.start[rows].min(axis=0), cells.stop[rows].max(axis=0)))
-        _join(labels[box], cells.label[rows])
+        box = tuple(map(slice, cells.start[rows].min(axis=0), cells.stop[rows].max(axis=0), strict=True))
+        _join(labels[box], cells.label[rows], frame.voxel)
     for row, crowd in merged.items():
         view = labels[cells.box(row)]
         inside = view == cells.label[row]
@@ -51,10 +52,17 @@ def repair(frame: LabelFrame, arrival: Passage, departure: Passage, protected: A
     return None if np.array_equal(labels, frame.labels) else LabelFrame(labels, frame.voxel)
 
 
-def _join(labels: Array, pieces: Array) -> None:
-    """Give the pieces one label, if they lie within two voxels of each other."""
+def _join(labels: Array, pieces: Array, voxel: Voxel) -> None:
+    """Give the pieces one label, if they meet with no neck. Segmenters often merge true sisters a frame later."""
     inside = np.isin(labels, pieces)
-    if ndimage.label(ndimage.maximum_filter(inside, 3))[1] == 1:
+    body = np.pad(inside, [(1, 1) if size > 1 else (0, 0) for size in inside.shape])
+    inner = tuple(slice(1, -1) if size > 1 else slice(None) for size in inside.shape)
+    if ndimage.label(body)[1] > 1:
+        body = ndimage.grey_closing(np.pad(body, 1), 3)[1:-1, 1:-1, 1:-1]
+    depth = ndimage.distance_transform_edt(body, voxel)[inner]
+    own = ndimage.maximum(depth, labels, pieces)
+    core, _ = ndimage.label(depth >= _LEAST_NECK * min(own), np.ones((3, 3, 3)))
+    if set.intersection(*(set(np.unique(core[labels == piece]).tolist()) - {0} for piece in pieces)):
         labels[inside] = pieces[0]
 
 

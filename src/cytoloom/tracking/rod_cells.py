@@ -32,7 +32,7 @@ class Bodies:
 
 @dataclass(frozen=True)
 class Sisters(Bodies):
-    """`contrast` holds the differences in `size` and the gap in widths; `bend` each sister's slant to the pair.
+    """`contrast` holds the differences in `size` and the gap in widths; `bend` each sister's slant.
 
     `log_room` is the volume per unit of gap and of direction, which makes their density one of positions.
     """

@@ -17,7 +17,7 @@ _LOOSE, _LEAST_LOOSE, _MOST_LOOSE = np.array([0.01, 0.1]), np.array([0.001, 0.01
 
 @dataclass(frozen=True)
 class Hypotheses:
-    """Each says that cell `mother` became body `body`. `offset` is the body's place from the predicted one."""
+    """Each says that cell `mother` became `body`, which lies `offset` from where she was predicted."""
 
     mother: Array
     body: Array
@@ -46,7 +46,7 @@ def hypotheses(before: Bodies, predicted: Array, after: Bodies, mother: Array, b
 
 
 class RodModel:
-    """The odds of links and divisions against cells that just end or begin. Edge cells have their own spreads."""
+    """The odds of links and divisions against cells that just end or begin. Edge cells are fitted apart."""
 
     def __init__(self, before: RodFrame, after: RodFrame, growth: float, known_growth: bool) -> None:
         self._before, self._after = before.cells, after.cells
@@ -65,7 +65,7 @@ class RodModel:
         self._bend = Scatter([0.25, 0.25], [0.2, 0.2], centred=True)
         self._ending, self._beginning = _LOOSE, _LOOSE
 
-        # Division is a logistic function of volume and width. At first, only large cells are a little likelier.
+        # Division is a logistic function of volume and width. At first, large cells are a bit likelier.
         size = before.cells.size
         self._traits = np.c_[np.ones(len(size)), size - np.median(size, axis=0)]
         self._first_guess = self._ripening = np.array([-2.0, 3.0, 0.0])

@@ -74,7 +74,7 @@ def link(
 
 
 def _doubtful(belief: Array, strayed: Array, centres: Array, fixed: int) -> bool:
-    """Are most cells lost, many links close calls, or the cells about as far from the flow as from each other?"""
+    """Are most cells lost, many links close calls, or the cells nearly as far off as they are apart?"""
     if len(belief) + fixed < len(centres) / 2:
         return True
     if len(belief) == 0:

@@ -47,7 +47,7 @@ def track(
     *,
     parents: Mapping[int, Array] | None = None,
 ) -> nx.DiGraph:
-    """The lineage of the cells as they are labelled: a graph of (frame, label) nodes, pointing forward in time.
+    """The lineage of the cells as they are labelled: a graph of (frame, label) nodes.
 
     `transforms` come from `register`; the rod method finds the drift itself without them. `parents[t]` holds
     rows of (label in frame t, its parent in frame t - 1) that are known. To mend labels too, use `follow`.
