@@ -212,3 +212,15 @@ def test_inspect_speaks_plainly(tmp_path, capsys):
     assert main(["inspect", str(tmp_path / "a.ome.tif")]) == 0
     said = capsys.readouterr().out
     assert "5 x 6 x 7" in said and "--voxel Z Y X" in said and "Fiji counts from 1" in said
+
+
+@pytest.mark.parametrize("dialect", ["ome", "imagej"])
+def test_a_long_file_is_described_alike_from_its_header_alone(tmp_path, monkeypatch, dialect):
+    header = {"axes": "TZCYX", "unit": "um", "spacing": 0.3, **SIZES}
+    tifffile.imwrite(
+        tmp_path / "a.tif", stored_as("TZCYX"), compression="zlib", metadata=header, **{dialect: True}
+    )
+    in_full = summarise(tmp_path / "a.tif")
+    monkeypatch.setattr("cytoloom.io.formats.tiff_skim._MANY_PLANES", 10)
+    skimmed = summarise(tmp_path / "a.tif")
+    assert skimmed["flags"] and skimmed | {"flags": []} == in_full

@@ -262,3 +262,8 @@ def test_keep_going_leaves_out_only_the_bad_sample(tmp_path):
         plan_samples(rows)
     plan = plan_samples(rows, keep_going=True)
     assert [found.name for found in plan.samples] == ["good"] and "NaN" in plan.failures[0]
+
+
+def test_a_janelia_run_that_was_stopped_keeps_its_whole_time_points(tmp_path):
+    found = sample(folder_of(tmp_path, [f"a_ch{n % 2}_stack{n // 2:04}.tif" for n in range(5)]), channels=0)
+    assert offsets(found) == [[0, 1], [2, 3]] and "left out" in found.flags[0]

@@ -35,6 +35,8 @@ def test_sheets_as_people_save_them(tmp_path, text):
         ("path,voxel\na.tif,0.3,0.1,0.1\n", "line 2.*double quotes"),
         ("path,voxel\n,1 1 1\n", "line 2: path is empty"),
         ("path;interval\na.tif;1,440\n", "decimals or thousands"),
+        ("path;interval\na.tif;1.440\n", "decimals or thousands"),
+        ("path,pixel size\na.tif,0.1\n", "'pixel_size' is unknown"),
         ("path,interval\na.tif,-5\n", "greater than 0"),
         ("path,times\na.tif,0 10 5\n", "later than"),
         ("path,crop\na.tif,0:5\n", "Z0:Z1"),
@@ -49,6 +51,13 @@ def test_a_sheet_that_is_not_utf8_says_how_to_save_it(tmp_path):
     (tmp_path / "samples.csv").write_bytes("path\né.tif\n".encode("cp1252"))
     with pytest.raises(InputError, match="CSV UTF-8"):
         read_sheet(tmp_path / "samples.csv")
+
+
+def test_groups_spelt_differently_are_one_and_own_columns_are_ignored(tmp_path):
+    rows = sheet(
+        tmp_path, "path,condition,replicate,strain,date\na,Wild type,1,x,y\nb,wild\xa0type,1.0,x,y\n"
+    )
+    assert [(row.condition, row.replicate) for row in rows] == [("Wild type", "1")] * 2
 
 
 def test_defaults_fill_only_the_blanks():

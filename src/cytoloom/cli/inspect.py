@@ -7,8 +7,6 @@ from typing import Any
 
 from cytoloom.cli.terminal import say
 
-# Opening more files than this would take over a second.
-_MOST_OPENED = 24
 _LISTED_SCENES = 12
 
 
@@ -24,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from cytoloom.io.summary import summarise
 
-    summary = summarise(arguments.file, arguments.scene, arguments.axes, _MOST_OPENED)
+    summary = summarise(arguments.file, arguments.scene, arguments.axes)
     if arguments.json:
         print(json.dumps(summary))
         return

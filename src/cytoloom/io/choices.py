@@ -90,6 +90,11 @@ def voxel_size(row: SampleRow, stack: Stack, kind: str, flags: list[str]) -> Vox
         flags.append(
             "The file's voxel size is 1 um on every axis, which programs also write when they know none."
         )
+    if stack.shape[0] == 1 and kind == "biofilm":
+        flags.append(
+            "Each frame is a single plane, where biofilms need a z stack. If the file calls its planes "
+            "time points, set prepare.axes=ZYX."
+        )
     if row.voxel and x > 1.5 * y and stack.shape[0] > 1:
         flags.append("The given voxel is much longer in x than in y. Its order is z, y, x.")
     return z, y, x

@@ -1,6 +1,7 @@
 """The geometry of a Janelia-style lattice light-sheet folder, from its `*Settings.txt` and file names."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,19 +32,33 @@ class Instrument:
     skew: Skew | None
     optics: Optics = _DETECTION
 
+    def voxel_over(self, own: FileVoxel) -> FileVoxel:
+        """The file's own size counts only where the settings give none."""
+        z, y, x = (stated or size for stated, size in zip(self.voxel, own, strict=True))
+        return z, y, x
+
 
 def raw_stacks(files: list[Path]) -> list[Path]:
     """The files that the microscope wrote, if there are any, and not what was made from them."""
     return [path for path in files if _STACK.search(path.name) and not _PROCESSED.search(path.name)] or files
 
 
+def finished(files: list[Path]) -> list[Path]:
+    """Without the last time point, if the recording was stopped before it had all its channels."""
+    numbers = [found[0] if (found := _STACK.search(path.name)) else "" for path in files]
+    counts = Counter(numbers)
+    last = max(counts)
+    is_cut = all(numbers) and len(counts) > 1 and counts[last] < min(counts[n] for n in counts if n != last)
+    return [path for path, number in zip(files, numbers, strict=True) if not is_cut or number != last]
+
+
 def read_instrument(stack: Path, *, whole_folder: bool) -> Instrument | None:
     """The settings that a raw stack was taken with, if they lie beside it."""
+    if not (whole_folder or _STACK.search(stack.name)) or _PROCESSED.search(stack.name):
+        return None
     found = [path for path in visible_files(stack.parent) if path.name.casefold().endswith("settings.txt")]
     own = [path for path in found if stack.name.startswith(path.name[: -len("Settings.txt")])]
-    if _PROCESSED.search(stack.name) or not (whole_folder or _STACK.search(stack.name)):
-        return None
-    for path in sorted(own, key=lambda path: -len(path.name)) or found:
+    for path in sorted(own, key=lambda path: -len(path.name)) or (found if whole_folder else ()):
         text = path.read_text("latin-1")
         if "PZT Offset" in text:
             return _parse(path, text)
@@ -75,9 +90,13 @@ def _parse(path: Path, text: str) -> Instrument:
     def number(pattern: str) -> float | None:
         return units.number(field(pattern).replace(",", "."))
 
-    sample_scan = re.search("sample|stage", field(r"Z motion\s*:(.*)"), re.IGNORECASE)
-    mover = "(?:S PZT|X Stage)" if sample_scan else "Z PZT"
-    step = number(rf"{mover} Offset, Interval[^:]*:\s*\S+\s+(?!0\s)(\S+)")
+    stage, objective = (
+        number(rf"{mover} Offset, Interval[^:]*:\s*\S+\s+(?!0\s)(\S+)")
+        for mover in ("(?:S PZT|X Stage)", "Z PZT")
+    )
+    moved = re.search("sample|stage", field(r"Z motion\s*:(.*)"), re.IGNORECASE)
+    sample_scan = moved and (stage or not objective)
+    step = stage if sample_scan else objective
     magnification = number(r"Magnification\s*=\s*(\S+)")
     model = field(r"Model\s*:(.*)")
     camera = next((size for family, size in _CAMERA_PIXELS.items() if model.startswith(family)), None)

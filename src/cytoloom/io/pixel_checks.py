@@ -7,6 +7,7 @@ import numpy as np
 
 from cytoloom.deconvolution.settings import DeconvolveSettings
 from cytoloom.io.images import blamed_on
+from cytoloom.io.recordings import Stack
 from cytoloom.io.samples import Sample, read_calibration, read_frame, read_frames, read_labels, read_psf
 from cytoloom.preparation.settings import PrepareSettings
 
@@ -14,12 +15,13 @@ from cytoloom.preparation.settings import PrepareSettings
 BYTES_TO_READ = 2**29
 
 
-def check_pixels(sample: Sample, dtypes: list[str], budget: float, *, are_labels: bool) -> None:
+def check_pixels(sample: Sample, stacks: list[Stack], budget: float, *, are_labels: bool) -> None:
     """Read the first frame, and the frames that can hold NaNs, as far as the budget of bytes goes."""
     frames = []
-    for frame, dtype in zip(sample.frames, map(np.dtype, dtypes), strict=True):
+    for frame, stack in zip(sample.frames, stacks, strict=True):
+        dtype = np.dtype(stack.dtype)
         if frame is sample.frames[0] or dtype.kind == "f":
-            budget -= math.prod(frame.shape) * len(sample.channel_names) * dtype.itemsize
+            budget -= math.prod(stack.shape) * len(sample.channel_names) * dtype.itemsize
             frames += [frame] if budget >= 0 else []
     for _ in (read_labels(frame, sample) for frame in frames) if are_labels else read_frames(frames):
         pass

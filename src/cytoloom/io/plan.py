@@ -177,7 +177,7 @@ def _skew(row: SampleRow, stated: Skew | None, run: _Run) -> Skew | None:
 def _verified(sample: Sample, recording: Recording, run: _Run, budget: float) -> Sample:
     stacks = [recording.stacks[frame.number] for frame in sample.frames]
     are_labels = run.start in ("mask", "labels")
-    pixel_checks.check_pixels(sample, [stack.dtype for stack in stacks], budget, are_labels=are_labels)
+    pixel_checks.check_pixels(sample, stacks, budget, are_labels=are_labels)
     sample = pixel_checks.settle_skew(sample, run.prepare)
     pixel_checks.check_psf(sample, run.prepare, run.deconvolve)
     for frame, stack in zip(sample.frames, stacks, strict=True):

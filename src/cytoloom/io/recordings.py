@@ -1,18 +1,18 @@
 """A file or folder as time-lapses, one a scene, from the headers alone."""
 
-import math
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from pathlib import Path
 
 from cytoloom.errors import InputError
 from cytoloom.io import janelia
+from cytoloom.io.clocks import minutes, skipped_before
 from cytoloom.io.filenames import Key, image_files, time_points
 from cytoloom.io.formats.scene import FileVoxel, Scene
-from cytoloom.io.images import check_present, format_of, open_scenes
+from cytoloom.io.images import blamed_on, check_present, format_of, open_scenes
 from cytoloom.microscope import Optics, Skew
+
+_QUICK_TO_OPEN = 24
 
 
 @dataclass(frozen=True)
@@ -44,18 +44,22 @@ class Recording:
 
 
 def describe(
-    path: Path, axes: str | None = None, ignored: Collection[Path] = (), most_opened: int | None = None
+    path: Path, axes: str | None = None, ignored: Collection[Path] = (), *, quickly: bool = False
 ) -> list[Recording]:
-    """A recording a scene. In a folder of more than `most_opened` files, the first speaks for the others."""
+    """A recording a scene. Done `quickly`, a long recording is judged by its start."""
     check_present(path)
     is_folder = path.is_dir() and not format_of(path)
-    files = janelia.raw_stacks(image_files(path, ignored)) if is_folder else [path]
-    first = _headers(files[0], axes)
+    present = janelia.raw_stacks(image_files(path, ignored)) if is_folder else [path]
+    files = janelia.finished(present)
+    flags = ["The last time point lacks a channel, and was left out."] if files != present else []
+    first = (quickly and not axes and _skimmed(files[0])) or _headers(files[0], axes)
     if any(scene.other_files for scene in first):
         # Each file of a multi-file OME-TIFF describes the whole set.
         files = files[:1]
     points = time_points(files)
-    alike = most_opened is not None and len(files) > most_opened and first[0].shape[0] == 1
+    alike = quickly and len(files) > _QUICK_TO_OPEN and first[0].shape[0] == 1
+    if alike:
+        flags.append(f"Only the first of the {len(files)} files was opened. A run checks them all.")
     headers = {file: first if alike or file == files[0] else _headers(file, axes) for file in files}
     for file, scenes in headers.items():
         if len(scenes) != len(first):
@@ -67,7 +71,7 @@ def describe(
         janelia.read_instrument(files[0], whole_folder=is_folder) if format_of(files[0]) == "tiff" else None
     )
     return [
-        _recording(points, {file: scenes[index] for file, scenes in headers.items()}, instrument)
+        _recording(points, {file: scenes[index] for file, scenes in headers.items()}, instrument, flags)
         for index in range(len(first))
     ]
 
@@ -80,6 +84,16 @@ def pick_scene(path: Path, recordings: list[Recording], scene: int) -> Recording
     return recordings[scene]
 
 
+def _skimmed(path: Path) -> list[Scene] | None:
+    if format_of(path) != "tiff":
+        return None
+    from cytoloom.io.formats.tiff_skim import skim
+
+    check_present(path)
+    with blamed_on(path):
+        return skim(path)
+
+
 def _headers(path: Path, axes: str | None) -> list[Scene]:
     with open_scenes(path, axes) as scenes:
         # Without their hold on the file's index of pages, which adds up over a folder.
@@ -87,28 +101,28 @@ def _headers(path: Path, axes: str | None) -> list[Scene]:
 
 
 def _recording(
-    points: dict[Key, list[Path]], scenes: dict[Path, Scene], instrument: janelia.Instrument | None
+    points: dict[Key, list[Path]],
+    scenes: dict[Path, Scene],
+    instrument: janelia.Instrument | None,
+    flags: list[str],
 ) -> Recording:
     groups = list(points.values())
     first = scenes[groups[0][0]]
     names, wavelengths = _channels(groups[0], scenes)
     stacks: list[Stack] = []
-    skipped = _skipped_before(list(points))
+    skipped = skipped_before(list(points))
     for files, gap in zip(groups, skipped, strict=True):
         _check_alike(files, groups[0], scenes)
         scene = scenes[files[0]]
         frames, _, z, y, x = scene.shape
-        voxel = scene.voxel
-        if instrument:
-            dz, dy, dx = (stated or own for stated, own in zip(instrument.voxel, voxel, strict=True))
-            voxel = (dz, dy, dx)
+        voxel = instrument.voxel_over(scene.voxel) if instrument else scene.voxel
         if z == 1 and voxel[0] == 1:
             voxel = (None, voxel[1], voxel[2])
         tick = stacks[-1].tick + 1 + gap if stacks else 0
         stacks += [
             Stack(tuple(files), t, tick + t, (z, y, x), voxel, scene.dtype.name) for t in range(frames)
         ]
-    flags = list(first.flags)
+    flags = [*flags, *first.flags]
     if any(skipped):
         flags.append(f"By the numbers in the files' names, {sum(skipped)} time points are missing.")
     return Recording(
@@ -116,7 +130,7 @@ def _recording(
         stacks,
         names,
         wavelengths,
-        _minutes(stacks, scenes, flags),
+        minutes([(stack.files[0], stack.time, stack.tick) for stack in stacks], scenes, flags),
         instrument.optics if instrument else first.optics,
         instrument.skew if instrument else first.skew,
         first.other_files,
@@ -160,45 +174,3 @@ def _check_alike(files: list[Path], first: list[Path], scenes: dict[Path, Scene]
             f"{files[0]}: it has the channels {', '.join(names)}, but {first[0].name} has "
             f"{', '.join(expected)}. Every frame needs the same channels: export it again, or move it out."
         )
-
-
-def _skipped_before(keys: list[Key]) -> list[int]:
-    """How many time points are missing before each, where one number in the names counts them."""
-    counters = [column for column in zip(*keys, strict=False) if len(set(column)) > 1]
-    if len(counters) == 1 and len({len(key) for key in keys}) == 1:
-        gaps = [later - earlier for earlier, later in pairwise(counters[0])]
-        step = math.gcd(*gaps)
-        # Dates and times of day also jump, but by far more than a lost file or two would.
-        if Counter(gaps)[step] * 2 >= len(gaps) and sum(gaps) <= 2 * step * len(keys):
-            return [0, *(gap // step - 1 for gap in gaps)]
-    return [0] * len(keys)
-
-
-def _minutes(stacks: list[Stack], scenes: dict[Path, Scene], flags: list[str]) -> list[float] | None:
-    """Since the first frame, by the first of the clocks that advances at every frame."""
-    if len(stacks) == 1:
-        return None
-    files = [stack.files[0] for stack in stacks]
-    stamps = [
-        scene.seconds[stack.time] if scene.seconds and len(scene.seconds) == scene.shape[0] else None
-        for stack, scene in zip(stacks, map(scenes.__getitem__, files), strict=True)
-    ]
-    starts = [scenes[file].started for file in files]
-    interval = scenes[files[0]].interval
-    dated = [start and start + (stamp or 0) for start, stamp in zip(starts, stamps, strict=True)]
-    # Files that each count from their own start have stamps that may still rise, by chance.
-    own_clocks = len(set(starts)) > 1 and format_of(files[0]) != "tiff"
-    clocks: list[Sequence[float | None]] = [
-        [janelia.elapsed(file) for file in files],
-        [janelia.seconds(file) for file in files],
-        dated if own_clocks else stamps,
-        [interval and stack.tick * interval for stack in stacks],
-        dated,
-    ]
-    for clock in clocks:
-        known = [time for time in clock if time is not None]
-        if len(known) == len(stacks) and all(earlier < later for earlier, later in pairwise(known)):
-            if clock is dated and not own_clocks:
-                flags.append("Frame times are the files' acquisition dates, which some converters overwrite.")
-            return [(time - known[0]) / 60 for time in known]
-    return None

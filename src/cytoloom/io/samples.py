@@ -9,6 +9,7 @@ import numpy as np
 
 from cytoloom.frames import Array, Voxel
 from cytoloom.io.images import FileError, open_scenes
+from cytoloom.io.janelia import read_instrument
 from cytoloom.microscope import MeasuredPsf, Optics, Skew
 from cytoloom.section import Section
 
@@ -122,7 +123,10 @@ def read_psf(sample: Sample) -> MeasuredPsf | None:
             f"{sample.psf}: this PSF has {len(image)} channels and the sample has "
             f"{len(sample.channel_names)}. Save the PSF of the channel to segment on its own."
         )
-    return MeasuredPsf(image[sample.chosen[0] if len(image) > 1 else 0], scene.voxel, scene.skew)
+    bead = image[sample.chosen[0] if len(image) > 1 else 0]
+    if instrument := read_instrument(sample.psf, whole_folder=False):
+        return MeasuredPsf(bead, instrument.voxel_over(scene.voxel), instrument.skew)
+    return MeasuredPsf(bead, scene.voxel, scene.skew)
 
 
 def read_image(path: Path) -> Array:

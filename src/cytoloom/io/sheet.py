@@ -25,6 +25,9 @@ _SYNONYMS = {
     "times_min": "times",
 }
 _NOTES = ("note", "comment", "#")
+# Other columns are the user's own, unless they look meant for one of ours.
+_MEANT_FOR_US = re.compile(r"voxel|pixel|spacing|step|interval|channel|psf|^(d?[xyzt]|time)(_um|_min|_s)?$")
+_THOUSANDS = re.compile(r"(?<![\d,.])[1-9]\d{0,2}\.\d{3}(?!\d)")
 _TEXT = ("path", "sample", "condition", "replicate")
 _BLANKS = ("na", "n/a", "#n/a", "nan", "null", "none", "-")
 
@@ -51,9 +54,10 @@ def _rows(path: Path, lines: list[str]) -> Iterator[SampleRow]:
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     header = [_column(title) for title in next(reader)]
     _check_header(path, header)
+    spellings: dict[tuple[str, str], str] = {}
     for raw in reader:
         cells = [cell.strip() for cell in raw]
-        if not any(cells) or cells[0].startswith("#") or list(map(_column, cells)) == header:
+        if not any(cells) or cells[0].startswith(("#", "```")) or list(map(_column, cells)) == header:
             continue
         where = f"{path}, line {start + reader.line_num}"
         titled = list(zip(header + [""] * len(cells), cells, strict=False))
@@ -68,6 +72,18 @@ def _rows(path: Path, lines: list[str]) -> Iterator[SampleRow]:
             for title, cell in titled
             if title in COLUMNS and cell and (title in _TEXT or cell.casefold() not in _BLANKS)
         }
+        minutes = f"{values.get('interval', '')} {values.get('times', '')}"
+        if delimiter == ";" and (unclear := _THOUSANDS.search(minutes)):
+            raise InputError(
+                f"{where}: the point in {unclear[0]} may mark decimals or thousands. Write the number "
+                "with a decimal comma, or with no mark."
+            )
+        for title in values.keys() & {"sample", "channels", "condition", "replicate"}:
+            values[title] = " ".join(re.sub(r"[\x00-\x1f]", " ", values[title]).split())
+        for title in values.keys() & {"condition", "replicate"}:
+            # Control and control are one group, and so are 1 and 1.0.
+            group = re.sub(r"^(\d+)[.,]0$", r"\1", values[title]) if title == "replicate" else values[title]
+            values[title] = spellings.setdefault((title, group.casefold()), group)
         yield SampleRow.parse(values, where)
 
 
@@ -93,7 +109,9 @@ def _check_header(path: Path, header: list[str]) -> None:
         if not name or name.startswith(_NOTES):
             continue
         if name not in COLUMNS:
-            near = difflib.get_close_matches(name, COLUMNS, 1)
+            near = difflib.get_close_matches(name, COLUMNS, 1, cutoff=0.75)
+            if not near and not _MEANT_FOR_US.search(name):
+                continue
             advice = f"Did you mean {near[0]}?" if near else f"The columns are {', '.join(COLUMNS)}."
             raise InputError(
                 f"{path}: the column {name!r} is unknown. {advice} Start the title of a column of your own "

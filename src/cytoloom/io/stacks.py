@@ -44,7 +44,7 @@ def write_stack(path: str | Path, array: Array, voxel: Voxel, channels: Sequence
     # ImageJ's own opener ignores OME-XML, and takes the scale from a second description, as in
     # Micro-Manager's files. It replaces the one that tifffile wrote for itself.
     with tifffile.TiffFile(path, mode="r+") as file:
-        second = file.pages.first.tags.getall("ImageDescription", [])[1]
+        second = [tag for tag in file.pages.first.tags if tag.name == "ImageDescription"][1]
         second.overwrite(f"ImageJ=1.11a\nunit=micron\nspacing={float(voxel[0])}\n")
 
 

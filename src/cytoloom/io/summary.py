@@ -9,11 +9,9 @@ from typing import Any
 from cytoloom.io.recordings import Recording, describe, pick_scene
 
 
-def summarise(
-    path: Path, scene: int = 0, axes: str | None = None, most_opened: int | None = None
-) -> dict[str, Any]:
+def summarise(path: Path, scene: int = 0, axes: str | None = None) -> dict[str, Any]:
     """The shape and the voxel size are those of the scene's first frame. The interval is the median gap."""
-    recordings = describe(path, axes, most_opened=most_opened)
+    recordings = describe(path, axes, quickly=True)
     recording = pick_scene(path, recordings, scene)
     minutes = recording.minutes
     return {

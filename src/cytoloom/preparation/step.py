@@ -116,8 +116,10 @@ def _subtracted(
     if gain is not None:
         image *= gain
     level = levels(image, has_data)
+    # In an image with no noise, what is flat at the lowest value may be the background itself.
+    is_padded = not has_data.all() and (given is None or level.background > image.min())
     image -= level.background if given is None else given
-    if not has_data.all():
+    if is_padded:
         image[~has_data] = 0
     return image, level
 

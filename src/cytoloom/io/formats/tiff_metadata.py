@@ -4,7 +4,7 @@ import re
 from typing import Any
 from xml.etree import ElementTree
 
-from tifffile import TiffFile, TiffPageSeries
+from tifffile import TiffFile, TiffPage, TiffPageSeries
 
 from cytoloom.io.formats import units
 from cytoloom.microscope import Optics
@@ -24,14 +24,17 @@ def series_facts(file: TiffFile, every: list[TiffPageSeries]) -> list[Facts]:
         case "lsm":
             return [_lsm(file.lsm_metadata or {})]
         case _ if file.is_imagej:
-            return [_imagej(file, series) for series in every]
+            return [
+                imagej_facts(file.imagej_metadata or {}, each.keyframe) | _slice_labels(each)
+                for each in every
+            ]
         case _:
             return [_plain(series) for series in every]
 
 
-def _pixel_size(series: TiffPageSeries, y_unit: Any, x_unit: Any) -> tuple[float | None, float | None]:
+def _pixel_size(page: TiffPage, y_unit: Any, x_unit: Any) -> tuple[float | None, float | None]:
     def size(tag: str, unit: Any) -> float | None:
-        pixels, length = series.keyframe.tags.valueof(tag, (0, 0))[:2]
+        pixels, length = page.tags.valueof(tag, (0, 0))[:2]
         return units.micrometres(length / pixels, unit) if pixels else None
 
     return size("YResolution", y_unit), size("XResolution", x_unit)
@@ -45,19 +48,21 @@ def _plain(series: TiffPageSeries) -> Facts:
         else None
         for axis in "ZYX"
     )
-    tagged = (None, *_pixel_size(series, unit, unit))
+    tagged = (None, *_pixel_size(series.keyframe, unit, unit))
     return {"voxel": tuple(own or tag for own, tag in zip(stated, tagged, strict=True))}
 
 
-def _imagej(file: TiffFile, series: TiffPageSeries) -> Facts:
-    header = file.imagej_metadata or {}
+def _slice_labels(series: TiffPageSeries) -> Facts:
+    labels = series.coords.get("C", ()) if "C" in series.axes else ()
+    return {"channels": [label if isinstance(label, str) else None for label in labels]}
+
+
+def imagej_facts(header: dict[str, Any], page: TiffPage) -> Facts:
     unit = header.get("unit")
     # ImageJ leaves out a spacing of 1, both when that is true and when it knows none.
     z = units.micrometres(header.get("spacing"), header.get("zunit", unit))
-    labels = series.coords.get("C", ()) if "Labels" in header else ()
     return {
-        "voxel": (z, *_pixel_size(series, header.get("yunit", unit), unit)),
-        "channels": [label if isinstance(label, str) else None for label in labels],
+        "voxel": (z, *_pixel_size(page, header.get("yunit", unit), unit)),
         # Not `fps`, which is the speed of playback.
         "interval": units.seconds(header.get("finterval"), header.get("tunit", "s")),
     }
@@ -104,10 +109,10 @@ def _ome_series(file: TiffFile, every: list[TiffPageSeries]) -> list[Facts]:
     order = [id(series) for series in file.series]
     if len(images) != len(order):
         return [_plain(series) for series in every]
-    return [_ome_image(root, images[order.index(id(series))]) for series in every]
+    return [ome_facts(root, images[order.index(id(series))]) for series in every]
 
 
-def _ome_image(root: ElementTree.Element, image: ElementTree.Element) -> Facts:
+def ome_facts(root: ElementTree.Element, image: ElementTree.Element) -> Facts:
     pixels = image.findall("{*}Pixels")[0].attrib
     channels = [channel.attrib for channel in image.iterfind("{*}Pixels/{*}Channel")]
     used = next((settings.attrib for settings in image.iterfind("{*}ObjectiveSettings")), {})
