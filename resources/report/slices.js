@@ -4,7 +4,7 @@ class SliceView {
   centre = [0.5, 0.5]; // y and x, as shares of the field
 
   constructor(canvas) {
-    this.context = canvas.getContext("2d");
+    this.context = canvas.getContext("2d", { willReadFrequently: true });
   }
 
   /** `rows` gives each pixel's cell. `image` is null where only labels were supplied. */
@@ -33,7 +33,8 @@ class SliceView {
     this.cells.forEach((cell, pixel, cells) => {
       if (!cell) return;
       const borders = (step) => (cells[pixel + step] ?? cell) !== cell;
-      const edge = outlined && (near.some(borders) || far.some((step) => cells[pixel + step] === 0));
+      const inView = (pixel + 2 * thin) % side >= 4 * thin; // Else a step sideways wraps to another row.
+      const edge = outlined && inView && (near.some(borders) || far.some((step) => cells[pixel + step] === 0));
       if (!edge && image) return;
       picture.data.set(colours[cell], 4 * pixel);
       picture.data[4 * pixel + 3] = edge ? 255 : 90;
