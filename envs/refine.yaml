@@ -1,6 +1,5 @@
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.14.8
   - dask-core=2026.8.0

@@ -1,6 +1,5 @@
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.14.8
   - lazy-loader=0.6

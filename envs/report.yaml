@@ -1,6 +1,5 @@
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.14.8
   - jinja2=3.1.6

@@ -34,7 +34,7 @@ def test_cells_match_the_plain_runs(kind, colonies, dome, command, tmp_path):
 
 def test_a_step_cannot_borrow_a_missing_package_from_the_host(dome, command, tmp_path):
     words = ["cytoloom", "run", dome, "--kind", "tissue", "--until", "segment", "--conda", "--out", tmp_path]
-    command(*words, "--", "--conda-create-envs-only")
+    assert "Failed to install" not in command(*words, "--", "--conda-create-envs-only").stderr
     pins = (bundled("envs") / "segment.linux-64.pin.txt").read_text()
     built = Path(os.environ["SNAKEMAKE_CONDA_PREFIX"]).glob("*.pin.txt")
     packages = [

@@ -38,6 +38,6 @@ def test_an_environment_has_what_its_scripts_can_import(rule, environment):
 @pytest.mark.parametrize("path", sorted(bundled("envs").glob("*.yaml")), ids=lambda path: path.stem)
 def test_the_pins_are_current(path):
     content = yaml.safe_load(path.read_bytes())
-    assert content["channels"] == ["conda-forge", "nodefaults"]
+    assert content["channels"] == ["conda-forge"]
     wanted = dict(re.findall(r"- ([\w.-]+)==?([\w.]+)", path.read_text()))
     assert wanted.items() <= pinned(path.stem).items(), "run: python envs/pin.py"

@@ -42,6 +42,8 @@ def open_run():
 
 RUN = open_run()
 os.environ.update(CYTOLOOM_RESULTS=str(RUN.folder.root))
+# A file of pins cannot name its channel, and a fresh conda has none.
+os.environ.update(CONDA_CHANNELS="conda-forge")
 # Lets a script tell that it runs in a conda environment of its own.
 config["host_prefix"] = sys.prefix
 

@@ -75,7 +75,7 @@ class ProgressBar:
             case _ if str(record.msg).startswith(
                 ("Terminating processes on user", "Will exit after finishing")
             ):
-                self.interrupted |= "error" not in str(record.msg)
+                self.interrupted = True
             case _ if record.levelno >= logging.ERROR:
                 self.errors.append(record.getMessage())
         return True
