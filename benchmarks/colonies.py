@@ -50,7 +50,7 @@ def layout(number):
 
 
 def painted(series, previous, field=None, voxel=VOXEL):
-    """Paint on one grid, which holds every cell or only the middle `field` um. Labels are shuffled in each frame."""
+    """Paint on one grid, which holds every cell or the middle `field` um, with shuffled labels."""
     points = np.concatenate([rods.axis.reshape(-1, 3) for rods in series])
     low, high = points.min(axis=0) - 1, points.max(axis=0) + 1
     if field:

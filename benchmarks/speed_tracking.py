@@ -47,9 +47,8 @@ def main():
     for frames in (small, large):
         ours, theirs = seconds(track, frames), seconds(laptrack_by_centres, frames)
         cells = len(np.unique(frames[0].labels)) - 1
-        print(
-            f"| Track {len(frames)} frames from {cells} cells | {ours:.2f} | {theirs:.2f} | {theirs / ours:.1f} |"
-        )
+        name = f"Track {len(frames)} frames from {cells} cells"
+        print(f"| {name} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.1f} |")
     for side in (1, 3):
         name = f"Refine {300 * side**2} cells, a quarter merged and a tenth cut"
         print(f"| {name} | {seconds(refine, tiled(spoiled, side), VOXEL):.2f} | | |")

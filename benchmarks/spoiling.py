@@ -11,7 +11,7 @@ from cytoloom.geometry.moments import moments
 def spoil(truth, voxel, rng, merged=0.25, cut=0.1, bridge=0.0, gap=0.0, slant=0.0):
     """Merge a share of the cells in neighbouring pairs, and cut another share in two.
 
-    A closing of radius `bridge` um fuses each pair. Cuts are `gap` um wide, and up to `slant` degrees oblique.
+    A closing of radius `bridge` um fuses each pair. Cuts are `gap` um wide and up to `slant` degrees off.
     """
     labels, cells = truth.copy(), moments(truth, voxel)
     grown = np.where(truth > 0, truth, ndimage.maximum_filter(truth, 3))
@@ -45,7 +45,14 @@ def roughen(truth, voxel, rng, amount):
 
 def _fuse(labels, cells, pair, voxel, bridge):
     view = labels[
-        tuple(map(slice, np.maximum(cells.start[pair].min(axis=0) - 5, 0), cells.stop[pair].max(axis=0) + 5))
+        tuple(
+            map(
+                slice,
+                np.maximum(cells.start[pair].min(axis=0) - 5, 0),
+                cells.stop[pair].max(axis=0) + 5,
+                strict=True,
+            )
+        )
     ]
     both = np.isin(view, cells.label[pair])
     if bridge:

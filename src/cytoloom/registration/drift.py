@@ -53,7 +53,12 @@ def drift(earlier: Moments, later: Moments) -> Array:
 
     # Look-alike cells give no peak of their own: for them, also try no shift and that of the centre of mass.
     mass = [np.average(cells.centre, axis=0, weights=cells.volume) for cells in (earlier, later)]
-    starts = np.vstack([np.zeros(3), mass[1] - mass[0], _peaks(votes, weight, width)])
+    guesses = np.vstack([np.zeros(3), mass[1] - mass[0], _peaks(votes, weight, width)])
+    starts = [
+        start
+        for row, start in enumerate(guesses)
+        if (abs(guesses[:row] - start).max(axis=1) > width / 2).all()
+    ]
     tree = KDTree(later.centre[candidates])
     return max(
         (_climb(start, earlier.centre[voters], tree, likeness, width) for start in starts),

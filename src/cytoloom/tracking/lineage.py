@@ -15,7 +15,7 @@ class Tracks:
     def __init__(self) -> None:
         self._frame = 0
         self._next_track = 1
-        self._recent: list[pd.DataFrame] = []
+        self._recent: list[tuple[Array, Array, Array]] = []
 
     def extend(self, labels: Array, pairs: Array, bridges: Array) -> pd.DataFrame:
         """The next frame's rows, for its sorted `labels`.
@@ -24,15 +24,15 @@ class Tracks:
         """
         previous, track, parent = np.zeros((3, len(labels)), np.int64)
         previous[np.searchsorted(labels, pairs[:, 1])] = pairs[:, 0]
-        for earlier, links in zip(self._recent, (pairs, bridges), strict=False):
-            source, row = earlier.loc[links[:, 0]], np.searchsorted(labels, links[:, 1])
-            divided = source.index.duplicated(keep=False)
-            track[row] = np.where(divided, 0, source["track"])
-            parent[row] = np.where(divided, source["track"], source["parent_track"])
+        for (earlier, tracks, parents), links in zip(self._recent, (pairs, bridges), strict=False):
+            source, row = np.searchsorted(earlier, links[:, 0]), np.searchsorted(labels, links[:, 1])
+            divided = np.bincount(source)[source] > 1
+            track[row] = np.where(divided, 0, tracks[source])
+            parent[row] = np.where(divided, tracks[source], parents[source])
         new = np.flatnonzero(track == 0)
         track[new] = self._next_track + np.arange(len(new))
         self._next_track += len(new)
-        self._recent = [pd.DataFrame({"track": track, "parent_track": parent}, labels), *self._recent[:1]]
+        self._recent = [(labels, track, parent), *self._recent[:1]]
         self._frame += 1
         return _table(np.c_[np.full(len(labels), self._frame - 1), labels, previous, track, parent])
 

@@ -53,7 +53,7 @@ def repair(frame: LabelFrame, arrival: Passage, departure: Passage, protected: A
 
 
 def _join(labels: Array, pieces: Array, voxel: Voxel) -> None:
-    """Give the pieces one label, if they meet with no neck. Segmenters often merge true sisters a frame later."""
+    """Give the pieces one label, if they meet with no neck: true sisters are often merged a frame later."""
     inside = np.isin(labels, pieces)
     body = np.pad(inside, [(1, 1) if size > 1 else (0, 0) for size in inside.shape])
     inner = tuple(slice(1, -1) if size > 1 else slice(None) for size in inside.shape)

@@ -1,13 +1,13 @@
 """How rods move, grow and divide between two frames. Every spread and rate is learnt from that pair."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import expit, log_expit
 
 from cytoloom.frames import Array
-from cytoloom.tracking.rod_cells import Bodies, RodFrame, across
+from cytoloom.tracking.rod_cells import Bodies, RodFrame
 from cytoloom.tracking.scatter import Scatter
 
 _LOG_ANY_DIRECTION = -np.log(2 * np.pi)
@@ -28,10 +28,15 @@ class Hypotheses:
     size: Array
     cut: Array
 
+    def take(self, rows: Array) -> Hypotheses:
+        return Hypotheses(*(getattr(self, field.name)[rows] for field in fields(self)))
 
-def hypotheses(before: Bodies, predicted: Array, after: Bodies, mother: Array, body: Array) -> Hypotheses:
-    """Express each change along and across the mother's axis."""
-    basis = np.concatenate([before.axis[:, None], across(before.axis)], axis=1)[mother]
+
+def hypotheses(
+    before: Bodies, axes: Array, predicted: Array, after: Bodies, mother: Array, body: Array
+) -> Hypotheses:
+    """Express each change in the mother's `axes` (cells, 3, 3): along her, then across."""
+    basis = axes[mother]
     offset = after.centre[body] - predicted[mother]
     return Hypotheses(
         mother=mother,
@@ -100,6 +105,8 @@ class RodModel:
         self, links: Hypotheses, linked: Array, divisions: Hypotheses, divided: Array, leaving: Array
     ) -> None:
         """Refit everything to the hypotheses, given the probability of each."""
+        links, linked = links.take(likely := np.flatnonzero(linked > 1e-3)), linked[likely]
+        divisions, divided = divisions.take(likely := np.flatnonzero(divided > 1e-3)), divided[likely]
         for cut in (False, True):
             link, division = linked * (links.cut == cut), divided * (divisions.cut == cut)
             self.place[cut].learn(np.r_[links.place, divisions.place], np.r_[link, division])

@@ -13,11 +13,12 @@ from cytoloom.registration.transform import Transform
 from cytoloom.tracking.assignment import beliefs, choose
 from cytoloom.tracking.flow import Neighbourhoods, fit_affine, neighbourhoods
 from cytoloom.tracking.links import Links
-from cytoloom.tracking.rod_cells import Bodies, RodFrame, rod_frame
+from cytoloom.tracking.rod_cells import Bodies, RodFrame, across, rod_frame
 from cytoloom.tracking.rod_model import Hypotheses, RodModel, hypotheses
 from cytoloom.tracking.settings import TrackSettings
 
-_CANDIDATES = 14
+# How many of the nearest later cells, and pairs of them, a cell may have become.
+_CELLS, _PAIRS = 12, 10
 _MOST_ROUNDS = 30
 _SETTLED = 0.01  # The mean change in the predicted places, in cell widths.
 _DOUBT = "many links are doubtful, as the cells move or change too much from one to the next."
@@ -35,6 +36,7 @@ def link(
     total_growth = np.clip(np.log(after.moments.volume.sum() / before.moments.volume.sum()), 0, 0.5)
     growth = np.log(settings.growth) if settings.growth else total_growth
     model = RodModel(before, after, growth, settings.growth is not None)
+    axes = np.concatenate([cells.axis[:, None], across(cells.axis)], axis=1)
     around = neighbourhoods(cells.centre)
     trees = KDTree(after.cells.centre), KDTree(after.sisters.centre)
     width = np.exp(np.median(cells.size[:, 1]))
@@ -43,8 +45,8 @@ def link(
     ]
 
     for round_ in range(_MOST_ROUNDS):
-        links = hypotheses(cells, predicted, after.cells, *_nearby(predicted, trees[0]))
-        divisions = hypotheses(cells, predicted, after.sisters, *_nearby(predicted, trees[1]))
+        links = hypotheses(cells, axes, predicted, after.cells, *_nearby(predicted, trees[0], _CELLS))
+        divisions = hypotheses(cells, axes, predicted, after.sisters, *_nearby(predicted, trees[1], _PAIRS))
         leaving = cells.cut | ((predicted < -width / 2) | (predicted > after.extent + width / 2)).any(axis=1)
         members = np.r_[
             _members(links, after.cells, len(predicted)), _members(divisions, after.sisters, len(predicted))
@@ -56,13 +58,14 @@ def link(
 
         linked, divided = np.split(belief, [len(links.mother)])
         model.learn(links, linked, divisions, divided, leaving)
-        weight = belief * model.place[0].trust(np.r_[links.place, divisions.place]).clip(max=1)
+        weight = belief.copy()
+        weight[likely] *= model.place[0].trust(np.r_[links.place, divisions.place][likely]).clip(max=1)
         moved = _refit_flow(
             cells.centre, predicted, members[:, 0], np.r_[links.offset, divisions.offset], weight, around
         )
         change = np.linalg.norm(moved - predicted, axis=1).mean()
         predicted = moved
-        if round_ >= 3 and change < _SETTLED * width:
+        if round_ >= 2 and change < _SETTLED * width:
             break
 
     chosen = choose(members, odds, belief)
@@ -93,8 +96,8 @@ def _expansion(before: RodFrame, after: RodFrame) -> Array:
     return (centre - np.median(centre, axis=0)) * (np.clip(np.sqrt(spreads[1] / spreads[0]), 1, 1.2) - 1)
 
 
-def _nearby(predicted: Array, bodies: KDTree) -> tuple[Array, Array]:
-    nearest = bodies.query(predicted, _CANDIDATES)[1]
+def _nearby(predicted: Array, bodies: KDTree, count: int) -> tuple[Array, Array]:
+    nearest = bodies.query(predicted, count)[1]
     mother, rank = np.nonzero(nearest < bodies.n)
     return mother, nearest[mother, rank]
 
