@@ -16,7 +16,7 @@ from cytoloom.segmentation.watershed_ridges import joined
 _OUTSIDE = 30
 _FRAGMENT = 0.1
 # Another tool may have known more than this image shows, so its borders get the benefit of the doubt.
-_PLAINLY_NO_WALL = -0.08
+_PLAINLY_NO_WALL = -0.05
 
 
 def mend(

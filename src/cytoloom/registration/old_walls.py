@@ -59,7 +59,7 @@ def wall_seeds(before: OuterLayer, after: OuterLayer) -> Iterator[Seed]:
     landed = end[target, None] + (start[voter] - start[source, None]) @ matrix.mT
     distance, place = KDTree(end).query(landed, 7)
     side = np.matvec(end_axes[place, 1:], (start_axes[voter, 1] @ matrix.mT)[:, :, None])
-    turned = np.rint(np.arctan2(-side[..., 1], side[..., 0]) * TURNS / (2 * np.pi)).astype(int)
+    turned = np.rint(np.arctan2(side[..., 1], side[..., 0]) * TURNS / (2 * np.pi)).astype(int)
     vote = (
         np.max([table[voter[..., None], place, (turned + off) % TURNS] for off in range(-2, 3)], axis=0) / 16
     )

@@ -63,7 +63,7 @@ def compare(known: Array, seen: Array) -> Iterator[Array]:
 def best_upright(likeness: Array, axes: Array, seen_axes: Array, count: int) -> tuple[Array, Array]:
     """The `count` most like of the seen patterns, and their turns, that keep z roughly upright."""
     (was_up, p, q), (up, u, v) = axes[:, 0], seen_axes[:, :, 0].T
-    swing = np.stack([u * p + v * q, u * q - v * p], axis=1).astype(np.float32)
+    swing = np.stack([u * p + v * q, v * p - u * q], axis=1).astype(np.float32)
     likeness = likeness * (
         swing @ np.stack([np.cos(_ANGLES), np.sin(_ANGLES)]) > (_UPRIGHT - up * was_up)[:, None]
     )
@@ -77,5 +77,5 @@ def rotations(axes: Array, seen_axes: Array, turn: Array) -> Array:
     """The matrices that carry each of `axes` onto its `seen_axes`, turned about the normal."""
     spin = np.tile(np.eye(3), (len(turn), 1, 1))
     spin[:, 1, 1] = spin[:, 2, 2] = np.cos(_ANGLES[turn])
-    spin[:, 1, 2], spin[:, 2, 1] = np.sin(_ANGLES[turn]), -np.sin(_ANGLES[turn])
+    spin[:, 1, 2], spin[:, 2, 1] = -np.sin(_ANGLES[turn]), np.sin(_ANGLES[turn])
     return seen_axes.mT @ spin @ axes

@@ -32,6 +32,7 @@ _GUESSES = [
 _SEEDS_A_GUESS = 2
 _WALL_SEEDS = 10
 _REGROWTHS = 12
+_LEAD = 1.6
 
 
 def search(earlier: CellGraph, later: CellGraph, fixed: Array) -> tuple[Matches | None, CellGraph, CellGraph]:
@@ -39,14 +40,21 @@ def search(earlier: CellGraph, later: CellGraph, fixed: Array) -> tuple[Matches 
 
     `fixed` holds known (label before, label after) pairs.
     """
-    whole = _best(earlier, later, fixed, _near_seeds(earlier, later, fixed))
-    if (whole and whole.convincing) or not (layers := outer_layers(earlier, later)):
-        return whole, earlier, later
-    seeds = chain(_given_seed(*layers, fixed), islice(wall_seeds(*layers), _WALL_SEEDS))
-    outer = _best(*layers, fixed, seeds, thorough=True)
-    if outer and outer.is_long_gap and (outer.beyond_chance or (whole and whole.is_long_gap and len(fixed))):
-        return outer, *layers
-    return whole, earlier, later
+    whole = None
+    for matches in _trials(earlier, later, fixed, _near_seeds(earlier, later, fixed)):
+        whole = max(whole or matches, matches, key=_worth)
+        if whole.convincing:
+            return whole, earlier, later
+    if layers := outer_layers(earlier, later):
+        seeds = chain(_given_seed(*layers, fixed), islice(wall_seeds(*layers), _WALL_SEEDS))
+        if trials := list(_trials(*layers, fixed, seeds)):
+            outer = _regrown(*layers, max(trials, key=_worth), layers[0].pair_rows(layers[1], fixed))
+            vouched = whole and whole.is_long_gap and len(np.unique(fixed[:, 0])) >= FEWEST_LANDMARKS
+            if outer.is_long_gap and (vouched or _stands_out(outer, trials, layers[1].spacing)):
+                return outer, *layers
+    # The seeds from centres do not reach so far. If one spread to a long gap, it drifted there.
+    drifted = whole and whole.is_long_gap and not len(fixed)
+    return None if drifted else whole, earlier, later
 
 
 def outer_layers(earlier: CellGraph, later: CellGraph) -> tuple[OuterLayer, OuterLayer] | None:
@@ -57,22 +65,27 @@ def outer_layers(earlier: CellGraph, later: CellGraph) -> tuple[OuterLayer, Oute
     return layers if min(map(len, layers)) >= FEWEST_CELLS else None
 
 
-def _best(
-    earlier: CellGraph, later: CellGraph, fixed: Array, seeds: Iterable[Seed], thorough: bool = False
-) -> Matches | None:
-    """Spread from one seed after another, until one matches convincingly."""
+def _trials(earlier: CellGraph, later: CellGraph, fixed: Array, seeds: Iterable[Seed]) -> Iterator[Matches]:
+    """From each seed's rigid map to an affine one, and from that to a smooth one."""
     known = earlier.pair_rows(later, fixed)
-    best = None
     for seed in seeds:
         target, volume = family_centres(earlier, later, known)
         target[seed.rows], volume[seed.rows] = seed.targets, 1
         affine = spread(earlier, later, seed.transform, target, 0.5 * (volume > 0), False, known, rounds=2)
-        matches = spread(earlier, later, affine.transform, affine.target, affine.weight, True, known)
-        if best is None or matches.weight.sum() > best.weight.sum():
-            best = matches
-        if best.convincing and not thorough:
-            break
-    return _regrown(earlier, later, best, known) if best and thorough else best
+        yield spread(earlier, later, affine.transform, affine.target, affine.weight, True, known)
+
+
+def _worth(matches: Matches) -> float:
+    return float(matches.weight.sum())
+
+
+def _stands_out(best: Matches, trials: list[Matches], spacing: float) -> bool:
+    """After so much growth a wrong map can fit well. It is then no better than other wrong maps."""
+    for trial in trials:
+        shared = best.weight @ (np.linalg.norm(trial.target - best.target, axis=1) < 0.5 * spacing)
+        if shared < 0.3 * min(_worth(best), _worth(trial)) and _LEAD * _worth(trial) > _worth(best):
+            return False
+    return best.beyond_chance
 
 
 def _regrown(earlier: CellGraph, later: CellGraph, best: Matches, known: Array) -> Matches:
@@ -86,7 +99,7 @@ def _regrown(earlier: CellGraph, later: CellGraph, best: Matches, known: Array) 
             break
         start = similarity(earlier.moments.centre, best.target, weight)
         matches = spread(earlier, later, start, best.target, weight, True, known)
-        best = max(best, matches, key=lambda found: found.weight.sum())
+        best = max(best, matches, key=_worth)
     return best
 
 

@@ -147,6 +147,6 @@ def _expect(before: CellGraph, matches: Matches, jacobian: Array, sums: Array) -
     covariance = jacobian @ before.moments.covariance @ jacobian.mT
     expected = _Expected(log_volume, covariance, ~before.cut, matches.tried, np.ones(3))
     judged = np.flatnonzero(weight > 0.05)
-    usual = np.median(expected.errors(judged, sums[judged]), axis=0)
     floor = [(0.04 * before.spacing) ** 2, 0.04**2, 0.04**2]
+    usual = np.median(expected.errors(judged, sums[judged]), axis=0) if len(judged) else floor
     return _Expected(log_volume, covariance, ~before.cut, matches.tried, np.maximum(usual, floor))
