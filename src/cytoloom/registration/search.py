@@ -42,6 +42,8 @@ def search(earlier: CellGraph, later: CellGraph, fixed: Array) -> tuple[Matches 
     """
     whole = None
     for matches in _trials(earlier, later, fixed, _near_seeds(earlier, later, fixed)):
+        if matches.beyond_chance:
+            matches = _pruned(earlier, later, matches, earlier.pair_rows(later, fixed))
         whole = max(whole or matches, matches, key=_worth)
         if whole.convincing:
             return whole, earlier, later
@@ -86,6 +88,12 @@ def _stands_out(best: Matches, trials: list[Matches], spacing: float) -> bool:
         if shared < 0.3 * min(_worth(best), _worth(trial)) and _LEAD * _worth(trial) > _worth(best):
             return False
     return best.beyond_chance
+
+
+def _pruned(earlier: CellGraph, later: CellGraph, best: Matches, known: Array) -> Matches:
+    """Where the front slipped by a cell, matches are poor. Forget them, and come at the place again."""
+    sound = best.weight * (best.support > 0.9 * best.quality)
+    return max(best, spread(earlier, later, best.transform, best.target, sound, True, known), key=_worth)
 
 
 def _regrown(earlier: CellGraph, later: CellGraph, best: Matches, known: Array) -> Matches:

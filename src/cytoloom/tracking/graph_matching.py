@@ -16,7 +16,7 @@ from cytoloom.tracking.settings import TrackSettings
 __all__ = ["describe", "link"]
 
 # Cells are linked only where their neighbours fit the map at least this well on average.
-_LEAST_SUPPORT = 0.1
+_LEAST_SUPPORT = 0.15
 _NOTABLE_SHARE = 0.15
 _UNALIGNED = (
     "their cells do not line up and are left unlinked. Use register.method=landmarks, or a parents table."
