@@ -1,6 +1,6 @@
 """Volume errors before and after the shape filter, on simulated tracks with spoiled frames.
 
-Every outline is roughened. Then, in each frame, a tenth of the cells are merged with a neighbour, a tenth
+Every outline is roughened. Then, in each frame, a tenth of the cells take in a neighbour, a tenth
 lose part of their length, and a twentieth go missing. The tracks themselves are the true ones.
 """
 
@@ -25,7 +25,7 @@ def spoiled_colony(frames_a_doubling, seed):
     measurements, truth = {}, []
     for frame, snapshot in enumerate(islice(colony, 2 * frames_a_doubling)):
         rods = snapshot.rods.moved([0.5, 6.5, 6.5]).thinned(0.9)
-        labels = spoil(roughen(paint(rods, SHAPE, VOXEL), VOXEL, rng, 0.04), VOXEL, rng, merged=0.2, cut=0.1)
+        labels = spoil(roughen(paint(rods, SHAPE, VOXEL), VOXEL, rng, 0.04), VOXEL, rng, merged=0.1, cut=0.1)
         labels[~np.isin(labels, rods.label[rng.random(len(rods.label)) > 0.05])] = 0
         measurements[frame] = measure(labels, VOXEL)
         volume = np.pi * rods.radius**2 * (rods.length - 2 * rods.radius / 3)

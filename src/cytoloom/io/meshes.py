@@ -6,7 +6,7 @@ import numpy as np
 
 from cytoloom.reconstruction.mesh import Mesh
 
-_VERTEX = np.dtype([("xyz", "<f4", 3), ("colour", "u1", 3), ("label", "<u4")])
+_VERTEX = np.dtype([("xyz", "<f4", 3), ("colour", "u1", 3), ("label", "<u4"), ("uv", "<f4", 2)])
 _FACE = np.dtype([("corners", "u1"), ("vertices", "<i4", 3)])
 _HEADER = """ply
 format binary_little_endian 1.0
@@ -19,6 +19,8 @@ property uchar red
 property uchar green
 property uchar blue
 property uint label
+property float u
+property float v
 element face {}
 property list uchar int vertex_indices
 end_header
@@ -27,9 +29,11 @@ end_header
 
 def write_ply(path: str | Path, mesh: Mesh) -> None:
     """Each vertex carries its label, and a colour made from it for viewers that show only colours."""
-    vertices = np.empty(len(mesh.vertices), _VERTEX)
+    vertices = np.zeros(len(mesh.vertices), _VERTEX)
     vertices["xyz"], vertices["label"] = mesh.vertices[:, ::-1], mesh.label
     vertices["colour"] = 64 + vertices["label"][:, None] * np.array([73, 119, 151], np.uint32) % 191
+    # ParaView reads no custom properties, but shows texture coordinates.
+    vertices["uv"][:, 0] = mesh.label
     faces = np.empty(len(mesh.faces), _FACE)
     # Going from z, y, x to x, y, z is a reflection, so the winding turns too.
     faces["corners"], faces["vertices"] = 3, mesh.faces[:, ::-1]
