@@ -9,7 +9,7 @@ from cytoloom.geometry.moments import moments
 
 
 def spoil(truth, voxel, rng, merged=0.25, cut=0.1, bridge=0.0, gap=0.0, slant=0.0):
-    """Merge a share of the cells in neighbouring pairs, and cut another share in two.
+    """Merge a share of the cells each into a neighbour, and cut another share in two.
 
     A closing of radius `bridge` um fuses each pair. Cuts are `gap` um wide and up to `slant` degrees off.
     """
@@ -18,7 +18,7 @@ def spoil(truth, voxel, rng, merged=0.25, cut=0.1, bridge=0.0, gap=0.0, slant=0.
     pairs = contacts(grown, voxel)[0]
     used = set()
     for pair in rng.permutation(np.searchsorted(cells.label, pairs[pairs[:, 0] > 0])):
-        if len(used) < merged * len(cells.label) and used.isdisjoint(pair):
+        if len(used) < 2 * merged * len(cells.label) and used.isdisjoint(pair):
             used.update(pair)
             _fuse(labels, cells, pair, voxel, bridge)
     axes = capsules(cells.covariance)

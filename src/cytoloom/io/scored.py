@@ -25,7 +25,7 @@ class Location:
 
     @property
     def has_voxel(self) -> bool:
-        return None not in describe(self.labels, most_opened=1)[0].stacks[0].voxel
+        return None not in describe(self.labels, quickly=True)[0].stacks[0].voxel
 
     @property
     def numbered(self) -> bool:

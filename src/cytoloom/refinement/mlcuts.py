@@ -111,7 +111,7 @@ class _Objects:
                 continue  # The segmenter has seen the cell go on across the gap.
             part = split(mask, faces, norm)
             sizes = np.bincount(part)
-            if extra := np.count_nonzero(sizes) - 1:
+            if extra := int(np.count_nonzero(sizes)) - 1:
                 names = np.zeros(len(sizes), self.labels.dtype)
                 largest_first = np.argsort(-sizes, kind="stable")[: extra + 1]
                 names[largest_first] = [name, *range(self._unused, self._unused + extra)]

@@ -81,7 +81,7 @@ def _nearest_nodes(nodes: Array, faces: Array, mask: Array, norm: Norm) -> tuple
     parts, count = ndimage.label(mask)
     node_part = parts[tuple(np.rint(nodes / norm.voxel).astype(int).T)]
     if count > 1:
-        place = faces[:, :3] / np.float32(norm.voxel)
+        place = faces[:, :3] / np.array(norm.voxel, np.float32)
         part = np.maximum(*(parts[tuple(np.rint(place + side).astype(np.int32).T)] for side in (-0.25, 0.25)))
         stray = np.flatnonzero(part != node_part[nearest])
         near = tree.query(faces[stray, :3], list(range(1, min(len(nodes), 8) + 1)))[1]

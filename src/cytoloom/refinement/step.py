@@ -66,7 +66,11 @@ def refine_in_detail(
         raise InputError(
             f"the mask has shape {labels.shape} and the image {image.shape}: they must be the same"
         )
-    labels = _as_labels(labels)
+    if confidence is None:
+        labels = _as_labels(labels)
+    elif len(confidence) <= labels.max(initial=0):
+        raise InputError("confidence is indexed by label: it needs a value for each, from 0 to the largest")
+    labels = np.ascontiguousarray(labels, np.int32)
     if settings.method == "none":
         return Refinement(labels, confidence, {}, [])
     mended, estimates, flags = import_module(METHODS[settings.method]).mend(
@@ -78,7 +82,7 @@ def refine_in_detail(
 
 
 def _as_labels(mask: Array) -> Array:
-    """int32 labels. A mask with one value besides 0 is binary, and each connected part becomes an object."""
+    """A mask with one value besides 0 is binary, and each connected part becomes an object."""
     if mask.ndim != 3:
         raise InputError(
             f"the mask has shape {mask.shape}: give a z, y, x array, with one plane if it is flat"
@@ -92,11 +96,7 @@ def _as_labels(mask: Array) -> Array:
         return ndimage.label(mask)[0]
     if mask.dtype.kind == "f" and (mask % 1).any():
         raise InputError("the mask has fractional values: give labels, or threshold it to a binary mask")
-    return (
-        consecutive(mask.astype(np.int64))[0]
-        if largest > _LARGEST_KEPT_LABEL
-        else np.ascontiguousarray(mask, np.int32)
-    )
+    return consecutive(mask.astype(np.int64))[0] if largest > _LARGEST_KEPT_LABEL else mask
 
 
 def _carried(confidence: Array, before: Array, after: Array) -> Array:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from cytoloom.frames import Array, Voxel
 from cytoloom.scoring.labels import detection_scores, match_cells, score_labels
-from cytoloom.scoring.lineages import score_lineage
+from cytoloom.scoring.lineages import Cell, score_lineage
 
 
 def score_series(
@@ -19,7 +19,8 @@ def score_series(
 
     Counts are pooled, and the other scores averaged over cells. Only links between scored frames count.
     """
-    rows, matches = {}, {}
+    rows = {}
+    matches: dict[Cell, int] = {}
     for number, truth, found, voxel in frames:
         rows[number] = score_labels(truth, found, voxel, iou)
         if lineages:
