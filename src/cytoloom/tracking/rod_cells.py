@@ -28,6 +28,7 @@ class Bodies:
     rodness: Array
     size: Array
     cut: Array
+    sliver: Array
 
 
 @dataclass(frozen=True)
@@ -63,13 +64,16 @@ def rod_frame(frame: LabelFrame) -> RodFrame:
 def from_moments(measured: Moments, cut: Array, extent: Array) -> RodFrame:
     shape = capsules(measured.covariance)
     count = len(measured.label)
+    # Of a sliver at the field's edge, neither the axis nor the size is the cell's.
+    sliver = cut & (measured.volume < 0.4 * np.median(measured.volume)) if count else cut
     cells = Bodies(
         rows=np.c_[np.arange(count), np.full(count, -1)],
         centre=measured.centre,
         axis=shape.axis,
-        rodness=np.clip((shape.length / shape.width - 1.1) / 0.4, 0, 0.999),
+        rodness=np.clip((shape.length / shape.width - 1.1) / 0.4, 0, 0.999) * np.where(sliver, 0.3, 1),
         size=np.log(np.c_[measured.volume, shape.width]),
         cut=cut,
+        sliver=sliver,
     )
     return RodFrame(
         measured, cells, _sisters(cells, (shape.length - shape.width)[:, None] / 2 * shape.axis), extent
@@ -117,6 +121,7 @@ def _sisters(cells: Bodies, half: Array) -> Sisters:
         rodness=np.full(len(rows), 0.999),
         size=np.c_[np.log(volume.sum(axis=1)), log_width[keep]],
         cut=cut[keep],
+        sliver=cells.sliver[rows].any(axis=1),
         contrast=contrast[keep],
         bend=np.einsum("nak,nsk->nsa", across(axis), cells.axis[rows]),
         log_room=2 * np.log(distance[keep]) + log_width[keep],

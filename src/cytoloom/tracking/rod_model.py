@@ -10,6 +10,7 @@ from cytoloom.frames import Array
 from cytoloom.tracking.rod_cells import Bodies, RodFrame
 from cytoloom.tracking.scatter import Scatter
 
+_SLIVER_VARIETY = 4  # The range of log volume times that of log width.
 _LOG_ANY_DIRECTION = -np.log(2 * np.pi)
 # Shares of cells that end or begin, inside the field and at its edge: first guess, least and most.
 _LOOSE, _LEAST_LOOSE, _MOST_LOOSE = np.array([0.01, 0.1]), np.array([0.001, 0.01]), np.array([0.2, 0.6])
@@ -26,7 +27,7 @@ class Hypotheses:
     turn: Array
     rodness: Array
     size: Array
-    cut: Array
+    edge: Array  # 0 inside the field, 1 if a cell is cut by its edge, 2 if only a sliver is left.
 
     def take(self, rows: Array) -> Hypotheses:
         return Hypotheses(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -46,7 +47,7 @@ def hypotheses(
         turn=np.einsum("nak,nk->na", basis[:, 1:], after.axis[body]),
         rodness=np.minimum(before.rodness[mother], after.rodness[body]),
         size=after.size[body] - before.size[mother],
-        cut=before.cut[mother] | after.cut[body],
+        edge=np.maximum((1 * before.cut + before.sliver)[mother], (1 * after.cut + after.sliver)[body]),
     )
 
 
@@ -58,14 +59,20 @@ class RodModel:
         self._sisters = after.sisters
         self._growth = np.array([growth, 0])
         width = np.exp(np.median(before.cells.size[:, 1]))
-        self.place = [Scatter([k * width] * 3, [k * width / 2] * 3, centred=True) for k in (0.7, 0.9)]
+        self.place = [Scatter([k * width] * 3, [k * width / 2] * 3, centred=True) for k in (0.7, 0.9, 0.9)]
         self._turn = Scatter([0.25, 0.25], [0.2, 0.2], centred=True)
         self._size = [
             Scatter([0.1, 0.06], [0.08, 0.04], known_growth),
             Scatter([0.3, 0.15], [0.3, 0.15], True),
+            Scatter([1.5, 0.5], [1.5, 0.5], True),
         ]
         self._birth = [
-            Scatter(scale, scale) for scale in ([0.1, 0.06, 0.15, 0.06, 0.3], [0.3, 0.15, 0.5, 0.15, 0.4])
+            Scatter(scale, scale)
+            for scale in (
+                [0.1, 0.06, 0.15, 0.06, 0.3],
+                [0.3, 0.15, 0.5, 0.15, 0.4],
+                [0.6, 0.3, 1.5, 0.5, 0.6],
+            )
         ]
         self._bend = Scatter([0.25, 0.25], [0.2, 0.2], centred=True)
         self._ending, self._beginning = _LOOSE, _LOOSE
@@ -80,7 +87,8 @@ class RodModel:
         ]
         crowding = 6 / (4 / 3 * np.pi * np.maximum(reach, 2 * width) ** 3)
         variety = 2.5 * np.hypot(after.cells.size.std(axis=0), [0.3, 0.05])
-        self._anywhere = np.log(crowding / variety.prod()) + _LOG_ANY_DIRECTION
+        sizes = np.where(after.cells.sliver, _SLIVER_VARIETY, variety.prod())
+        self._anywhere = np.log(crowding / sizes) + _LOG_ANY_DIRECTION
 
     @property
     def growth(self) -> float:
@@ -92,13 +100,13 @@ class RodModel:
         ends = np.log(self._ending[leaving.astype(int)])
         begins = np.log(self._beginning[self._after.cut.astype(int)]) + self._anywhere
         ripeness = self._ripeness()
-        link = self._motion(links) + _by_edge(self._size, links.size - self._growth, links.cut)
+        link = self._motion(links) + _by_edge(self._size, links.size - self._growth, links.edge)
         link += log_expit(-ripeness)[links.mother] - ends[links.mother] - begins[links.body]
 
         rows = self._sisters.rows
         bend = _direction(self._bend, self._sisters.bend.reshape(-1, 2), self._after.rodness[rows].ravel())
         pair = bend.reshape(-1, 2).sum(axis=1) - self._sisters.log_room - begins[rows].sum(axis=1)
-        division = self._motion(divisions) + _by_edge(self._birth, self._births(divisions), divisions.cut)
+        division = self._motion(divisions) + _by_edge(self._birth, self._births(divisions), divisions.edge)
         return link, division + (log_expit(ripeness) - ends)[divisions.mother] + pair[divisions.body]
 
     def learn(
@@ -107,11 +115,11 @@ class RodModel:
         """Refit everything to the hypotheses, given the probability of each."""
         links, linked = links.take(likely := np.flatnonzero(linked > 1e-3)), linked[likely]
         divisions, divided = divisions.take(likely := np.flatnonzero(divided > 1e-3)), divided[likely]
-        for cut in (False, True):
-            link, division = linked * (links.cut == cut), divided * (divisions.cut == cut)
-            self.place[cut].learn(np.r_[links.place, divisions.place], np.r_[link, division])
-            self._size[cut].learn(links.size - self._growth, link)
-            self._birth[cut].learn(self._births(divisions), division)
+        for edge in range(3):
+            link, division = linked * (links.edge == edge), divided * (divisions.edge == edge)
+            self.place[edge].learn(np.r_[links.place, divisions.place], np.r_[link, division])
+            self._size[edge].learn(links.size - self._growth, link)
+            self._birth[edge].learn(self._births(divisions), division)
         self._turn.learn(
             np.r_[links.turn, divisions.turn], np.r_[linked * links.rodness, divided * divisions.rodness]
         )
@@ -132,7 +140,7 @@ class RodModel:
         self._learn_ripening(mothers * ~self._before.cut, continued * ~self._before.cut)
 
     def _motion(self, moves: Hypotheses) -> Array:
-        return _by_edge(self.place, moves.place, moves.cut) + _direction(
+        return _by_edge(self.place, moves.place, moves.edge) + _direction(
             self._turn, moves.turn, moves.rodness
         )
 
@@ -157,9 +165,11 @@ class RodModel:
             self._ripening = self._ripening + np.linalg.solve(curvature + hold, slope)
 
 
-def _by_edge(scatters: list[Scatter], values: Array, cut: Array) -> Array:
+def _by_edge(scatters: list[Scatter], values: Array, edge: Array) -> Array:
     density = scatters[0].log_density(values)
-    density[cut] = scatters[1].log_density(values[cut])
+    for level in (1, 2):
+        if len(rows := np.flatnonzero(edge == level)):
+            density[rows] = scatters[level].log_density(values[rows])
     return density
 
 
