@@ -89,6 +89,13 @@ def test_saturated_and_blank_frames_are_flagged(raw):
         assert "blank" in detail(blank).flags[0]
 
 
+def test_a_background_may_be_given_for_each_channel(raw):
+    channels = detail(raw, raw, background=(10, 30), align_channels=False).channels
+    np.testing.assert_array_equal(channels, [raw - 10, raw - 30])
+    with pytest.raises(InputError, match="2 levels for 1 channels"):
+        detail(raw, background=(10, 30))
+
+
 def test_nans_are_refused():
     with pytest.raises(InputError, match="NaN"):
         prepare(np.full((2, 3, 4), np.nan), VOXEL)

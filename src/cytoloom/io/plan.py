@@ -9,7 +9,7 @@ from statistics import fmean
 from cytoloom.deconvolution.settings import DeconvolveSettings
 from cytoloom.errors import InputError
 from cytoloom.io import choices, companions, naming, pixel_checks
-from cytoloom.io.images import check_present
+from cytoloom.io.images import blamed_on, check_present
 from cytoloom.io.parents import read_parents
 from cytoloom.io.recordings import Recording, describe, pick_scene
 from cytoloom.io.row import SampleRow
@@ -102,6 +102,8 @@ def _sample(row: SampleRow, scene: int, recording: Recording, identity: dict[str
         raise InputError(
             f"{row.path}: labels are read from one channel. Choose only the one that holds them."
         )
+    with blamed_on(row.path):
+        run.prepare.backgrounds(len(recording.channels))
     shifts = run.prepare.channel_shifts
     if shifts is not None and len(shifts) != len(chosen) - 1:
         raise InputError(

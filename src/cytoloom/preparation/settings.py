@@ -1,8 +1,10 @@
 """Settings of the prepare step."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from cytoloom.errors import InputError
 from cytoloom.microscope import Skew
 from cytoloom.section import Section, setting
 
@@ -15,8 +17,8 @@ class PrepareSettings(Section):
         "The order of a TIFF's stored axes, such as TZYX, where the file's own names are missing or wrong.",
         pattern="^(?:T?C?Z?|T?ZC|CT?Z?|CZT|ZT?C?|ZCT)YXC?$",
     )
-    background: float | None = setting(
-        None, "The level to subtract from every channel. Estimated in each frame if empty.", "counts"
+    background: float | tuple[float, ...] | None = setting(
+        None, "The level to subtract: one, or one a channel. Estimated in each frame if empty.", "counts"
     )
     dark: Path | None = setting(None, "An image taken with no light, subtracted from every plane.")
     flat: Path | None = setting(None, "An image of an even sample, which every plane is divided by.")
@@ -41,6 +43,16 @@ class PrepareSettings(Section):
     channel_shifts: tuple[tuple[float, float, float], ...] | None = setting(
         None, "The z, y, x shift of each chosen channel after the first. Estimated if empty.", "um"
     )
+
+    def backgrounds(self, channels: int) -> Sequence[float | None]:
+        """The level given for each of an image's channels."""
+        levels = self.background if isinstance(self.background, tuple) else (self.background,)
+        if len(levels) not in (1, channels):
+            raise InputError(
+                f"prepare.background has {len(levels)} levels for {channels} channels. "
+                "Give one for all, or one for each."
+            )
+        return levels * (channels // len(levels))
 
     def skew(self, stated: Skew | None = None) -> Skew | None:
         """The geometry to deskew with: these settings, laid over what the file states."""

@@ -77,9 +77,10 @@ def prepare_in_detail(
         skew, flags = verdict.skew, verdict.flags
     grid = deskewed_voxel(voxel, skew, rotate=settings.rotate)
     darks, gains = (_by_channel(plane, len(raw)) for plane in (dark, flat_gain(flat, dark)))
+    given = settings.backgrounds(len(raw))
     channels, found = None, []
     for number, counts in enumerate(raw):
-        image, level = _subtracted(counts, darks[number], gains[number], settings.background)
+        image, level = _subtracted(counts, darks[number], gains[number], given[number])
         if skew:
             image = deskew(image, voxel, skew, rotate=settings.rotate)
         if channels is None:
@@ -89,7 +90,8 @@ def prepare_in_detail(
         found.append(level)
         flags += _faults(counts, level, number if len(raw) > 1 else None, is_chosen=number in chosen)
     assert channels is not None
-    estimates = _align(channels, chosen, grid, settings, flags)
+    is_blank = not any(found[number].bright for number in chosen)
+    estimates = {} if is_blank else _align(channels, chosen, grid, settings, flags)
     if settings.background is None:
         backgrounds = [float(f"{level.background:.5g}") for level in found]
         estimates["prepare.background"] = backgrounds if len(raw) > 1 else backgrounds[0]
