@@ -1,4 +1,4 @@
-"""Part of a simulated result, as format 1 was released. Every later version must open it: never regenerate it."""
+"""Part of a simulated result in format 1. Every later version must open it, so never regenerate it."""
 
 import json
 import shutil
@@ -25,7 +25,11 @@ def test_its_files_open():
 
 def test_its_config_loads_with_the_values_it_was_run_with():
     config = load_config(STORED / "config.yaml", {})
-    assert (config.kind, config.deconvolve.method, config.track.repair) == ("biofilm", "richardson_lucy", True)
+    assert (config.kind, config.deconvolve.method, config.track.repair) == (
+        "biofilm",
+        "richardson_lucy",
+        True,
+    )
 
 
 def test_a_run_knows_which_of_its_files_it_may_replace(bench):

@@ -11,6 +11,7 @@ from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 
 snakemake = sys.modules["__main__"].snakemake
+job = None
 
 
 def open_log():
@@ -23,6 +24,9 @@ def open_log():
 
 def log_failure(kind, error, trace):
     """End the log with the one line that the command line shows."""
+    if job is not None:
+        # On a full disk, this makes room for the message.
+        job.abandon()
     traceback.print_exception(error)
     cause = str(error) if kind.__name__ == "InputError" else f"{kind.__name__}: {error}"
     print("Failed:", " ".join(cause.split()), file=sys.stderr)

@@ -35,7 +35,12 @@ class LabelSeries(Sequence[LabelFrame]):
 
 def write_series(path: Path, images: Array, voxel: Voxel, interval_min: float) -> None:
     """Write t, z, y, x images as an OME-TIFF that appears whole or not at all."""
-    metadata = {"axes": "TZYX", "UUID": uuid.NIL, "TimeIncrement": interval_min, "TimeIncrementUnit": "min"}
+    metadata = {
+        "axes": "TZYX",
+        "UUID": str(uuid.NIL),
+        "TimeIncrement": interval_min,
+        "TimeIncrementUnit": "min",
+    }
     for axis, size in zip("ZYX", voxel, strict=True):
         metadata |= {f"PhysicalSize{axis}": size, f"PhysicalSize{axis}Unit": "µm"}
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -19,7 +19,7 @@ from cytoloom.pipeline.stages import SOURCE, Stage, stages_of
 # Starting a job costs seconds, so small frames share one. Batches never depend on the number of cores.
 BATCH_VOXELS = 2**26
 # Planning takes time for each job, so long series get longer batches.
-MAX_BATCHES = 12
+MAX_BATCHES = 10
 ALL = "all"
 RECORDS = f"{STATE}/jobs"
 

@@ -1,6 +1,7 @@
 """A job as its script sees it: its frames, its settings, and the names of its files."""
 
 import platform
+import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -125,6 +126,10 @@ class Task:
             except OSError as error:
                 print(f"The result was not cached: {error}")
         self._commit(record)
+
+    def abandon(self) -> None:
+        """Delete what a failed script has written."""
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _commit(self, record: Record) -> None:
         self._stop_if_superseded()
