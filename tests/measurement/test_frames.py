@@ -80,6 +80,12 @@ def test_a_step_in_the_biofilm_is_roughness():
     assert frame["roughness"] == pytest.approx(0.9 / 1.7, abs=0.05)
 
 
+def test_a_speck_does_not_set_the_height():
+    labels = np.pad(framed(stack([(4, 2)])), ((0, 20), (0, 0), (0, 0)))
+    labels[-3, 5, 5] = 99
+    assert measure(labels, VOXEL).frame["height_um"] == pytest.approx(0.8, abs=0.05)
+
+
 def test_angles_are_measured_from_the_substrate_and_between_neighbours():
     directions = [[0, 0, 1], [0, 1, 0], [0.5, 0.75**0.5 * 0.6, 0.75**0.5 * 0.8]]
     labels = paint(rods_at([[2, 2, 2], [3, 2, 2], [2, 2, 9]], directions), (45, 45, 110), VOXEL)

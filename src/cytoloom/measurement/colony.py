@@ -16,7 +16,7 @@ def measure_colony(
     from scipy.spatial import KDTree
 
     place, area = hull.facets()
-    width = float(np.median(models.width))
+    width = models.usual_width
     # The hull is drawn on a coarse grid, and around a lone cell it can come out the smaller.
     columns = {"hull_volume_um3": max(float(np.vdot(place, area)) / 3, float(models.volume.sum()))}
     if substrate is not None:
@@ -47,7 +47,7 @@ def _heights(
     top = np.maximum(shadow, 0)
     thickness = np.average(height, weights=top)
     return {
-        "height_um": (substrate.height(models.axis).max(axis=1) + models.width / 2).max(),
+        "height_um": (substrate.height(models.axis).max(axis=1) + models.width / 2)[~models.is_speck].max(),
         "thickness_um": thickness,
         "roughness": np.average(np.abs(height - thickness), weights=top) / thickness,
         "substrate_area_um2": np.maximum(-shadow[height < width], 0).sum(),

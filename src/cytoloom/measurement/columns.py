@@ -109,7 +109,7 @@ FRAMES = (
     Column("edge_count", "", "Number of labels at the edge. The medians leave them out."),
     Column("biovolume_um3", "um3", "Total volume of the cells, with those at the edge."),
     Column("hull_volume_um3", "um3", "Volume inside the hull: the cells and the gaps between them."),
-    Column("height_um", "um", "Height of the top of the highest cell above the substrate."),
+    Column("height_um", "um", "Height of the top of the highest cell above the substrate, specks aside."),
     Column("thickness_um", "um", "Mean height of the hull's upper side, over the substrate that it covers."),
     Column("roughness", "", "Mean absolute deviation of that height, over its mean (Ra*)."),
     Column(
@@ -171,7 +171,9 @@ _MATCHED = (
         "frame", "", "The matched time's number, or the frame where there are no times. Empty for tracks."
     ),
     Column(
-        "time_min", "min", "The matched time. Each sample is interpolated to it, never beyond its own span."
+        "time_min",
+        "min",
+        "The matched time. Samples are interpolated to it, and held for a quarter interval past their ends.",
     ),
 )
 _MEASURE = Column("measure", "", "A column of frames.csv, or one of tracks.csv (its median over the tracks).")

@@ -16,7 +16,8 @@ def imaged_voxels(image: Array, labels: Array) -> Array | None:
     if image[np.ix_([0, -1], [0, -1], [0, -1])].all():
         return None
     mask = imaged(image)
-    between_cells = image[mask & (labels == 0)]
+    some = np.s_[:, ::3, ::3]
+    between_cells = image[some][mask[some] & (labels[some] == 0)]
     # In an image with no noise, the background is as empty as padding, and it cuts no cell.
     return mask if np.count_nonzero(between_cells) > 0.2 * len(between_cells) else None
 

@@ -52,8 +52,7 @@ def find_substrate(
     models: Models, at_edge: Array, normal: tuple[float, ...] | None = None, offset: float | None = None
 ) -> tuple[Plane, bool]:
     """The substrate of at least one cell, and whether a layer of cells shows it. Given parts are kept."""
-    typical = np.quantile(models.volume, 0.5, weights=models.volume, method="inverted_cdf")
-    rows = np.flatnonzero(models.volume > 0.15 * typical)
+    rows = np.flatnonzero(~models.is_speck)
     rows = rows[:: -(-len(rows) // _MOST_CELLS)]
     point, radius = models.axis[rows][:, [0, -1]].reshape(-1, 3), np.repeat(models.width[rows] / 2, 2)
     # The field's edge cuts cells off flat, and would pass for a substrate.

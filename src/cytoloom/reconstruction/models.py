@@ -39,6 +39,11 @@ class Models:
         """The median by volume, so that specks do not set the scale."""
         return float(np.quantile(self.width, 0.5, weights=self.volume, method="inverted_cdf"))
 
+    @property
+    def is_speck(self) -> Array:
+        """Labels far smaller than the usual cell."""
+        return self.volume < 0.15 * np.quantile(self.volume, 0.5, weights=self.volume, method="inverted_cdf")
+
 
 class Modelled(NamedTuple):
     """What a method of the step returns."""

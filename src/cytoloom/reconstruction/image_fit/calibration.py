@@ -37,7 +37,7 @@ def calibrate(scene: Scene) -> Calibration:
 
     brightness = scene.brightness
     scene.fit_stains(blur)
-    is_mixed = np.ptp(np.quantile(scene.membrane, [0.1, 0.9])) > 0.6
+    is_mixed = float(np.ptp(np.quantile(scene.membrane, [0.1, 0.9]))) > 0.6
     if not is_mixed:
         scene.membrane[:], scene.brightness = membrane, brightness
 

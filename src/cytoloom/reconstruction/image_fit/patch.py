@@ -37,7 +37,7 @@ class Patch:
         speed = np.sqrt(sum(np.float32((wave * scale) ** 2) for wave, scale in zip(waves, unit, strict=True)))
         in_band = (speed > _BAND[0]) & (speed < _BAND[1])
         waves = np.argwhere(in_band) - [most[0], most[1], 0]
-        self.frequency, self._weight = np.float32(waves * unit), speed[in_band]
+        self.frequency, self._weight = (waves * unit).astype(np.float32), speed[in_band]
         self._half_shape = (*self.shape[:2], self.shape[2] // 2 + 1)
         self._index = np.ravel_multi_index(tuple(waves.T), self._half_shape, mode="wrap")
 

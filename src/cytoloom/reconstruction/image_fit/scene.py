@@ -74,9 +74,8 @@ class Scene:
         self.poles = self.poles + np.clip(poles / gain, -_TRUSTED, _TRUSTED)
 
     def _spectrum(self, bases: list[csr_array], amounts: Array) -> Array:
-        return self.patch.spectrum(
-            sum(np.float32(amount) @ basis for amount, basis in zip(amounts, bases, strict=True))
-        )
+        lights = [np.float32(amount) @ basis for amount, basis in zip(amounts, bases, strict=True)]
+        return self.patch.spectrum(sum(lights[1:], start=lights[0]))
 
     def _solve(self, blur: Blur, lights: list[Array], start: Array, ridge: Array) -> Array:
         """The amounts (lights, cells) that explain the data best, held to `start` by a relative ridge."""
