@@ -3,13 +3,16 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: demo test lint format lock bench
+.PHONY: demo test test-conda test-slurm lint format lock
 
 demo: .venv/installed
 	$(BIN)/cytoloom demo
 
 test: lint
 	$(BIN)/pytest -n 2
+
+test-conda test-slurm: test-%: .venv/installed
+	PATH="$(CURDIR)/$(BIN):$$PATH" tests/workflow/$*.sh
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
     uneven = {"between_cells": 0.4, "along_cell": 0.15, "mottle": 0.15, "spots": 0.2} if untidy else {}
     imaging = Imaging(
         Stain(**_STAINS[arguments.stain], **uneven),
-        Clutter(debris=3, haze=0.1, scatter=0.3, substrate=0.15) if untidy else Clutter(),
+        Clutter(debris=3, vesicles=0.5, haze=0.1, scatter=0.3, substrate=0.15) if untidy else Clutter(),
         PsfShape(tilt=arguments.tilt),
         sbr=arguments.sbr,
         fading=0.1 * untidy,

@@ -30,6 +30,7 @@ class Clutter:
     """Light that is not a cell's own. Levels are relative to the mean in cells."""
 
     debris: float = 0.0  # specks in 100 cubic micrometres
+    vesicles: float = 0.0  # in 100 cubic micrometres; 0.3 to 0.6 um wide, and as bright as cells
     haze: float = 0.0
     haze_grain: float = 1.0  # um
     scatter: float = 0.0  # the colony's light, spread far
@@ -99,6 +100,13 @@ def add_clutter(
     if clutter.substrate and 0 <= plane < shape[0]:
         texture = smooth_noise((1, *shape[1:]), rng.uniform(0.2, 2) / size, rng)[0]
         light[plane] += clutter.substrate * 0.6 / voxel[0] * torch.exp(rng.uniform(0.1, 0.7) * texture)
+    if clutter.vesicles:
+        count = rng.poisson(clutter.vesicles * light.numel() * size.prod() / 100)
+        centres = rng.uniform(0, shape * size, (count, 3))
+        centres[rng.random(count) < 0.4, 0] = floor + 0.3
+        balls = Rods(np.arange(count), centres[:, None].repeat(2, axis=1), rng.uniform(0.15, 0.3, count))
+        glow = np.append(0, rng.lognormal(0.1, 0.6, count)).astype(np.float32)
+        light = light.maximum(torch.from_numpy(glow[nearest_axis(balls, shape, voxel)[0]]))
     specks = rng.poisson(clutter.debris * light.numel() * size.prod() / 100)
     z, y, x = rng.integers(shape, size=(specks, 3)).T
     if 0 <= plane < shape[0]:

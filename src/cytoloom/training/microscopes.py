@@ -33,6 +33,7 @@ def random_imaging(rng: np.random.Generator, zoom: float, untidy: bool) -> Imagi
     )
     clutter = Clutter(
         debris=sometimes(0.6, 0.5, 25),
+        vesicles=sometimes(0.55, 0.7, 6) * untidy,
         haze=sometimes(0.8, 0.02, 0.35),
         haze_grain=log_uniform(rng, 0.5, 3),
         scatter=sometimes(0.5, 0.1, 1),
