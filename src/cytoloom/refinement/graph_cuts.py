@@ -20,7 +20,7 @@ def recursive_cuts(weights: csr_array, is_whole: Callable[[Array], bool]) -> Arr
     """
     group = np.zeros(weights.shape[0], np.int64)
     groups = 0
-    pending = _components(weights, np.arange(len(group)))
+    pending = members(connected_components(weights, directed=False)[1])
     while pending:
         nodes = pending.pop()
         if len(nodes) == 1 or is_whole(nodes):

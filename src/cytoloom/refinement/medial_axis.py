@@ -2,6 +2,7 @@
 
 import numba
 import numpy as np
+from scipy.spatial import KDTree
 
 from cytoloom.frames import Array, Voxel
 
@@ -20,13 +21,23 @@ def depth_map(mask: Array, voxel: Voxel) -> Array:
 
 def ridge(depth: Array, voxel: Voxel, least: float) -> Array:
     """Indices (n, 3) of inscribed spheres at least `least` deep: nowhere near is much deeper."""
-    index = np.argwhere(depth >= least)
-    last = np.array(depth.shape) - 1
-    # The six nearest neighbours come first, as they rule most voxels out.
-    for step in sorted(_AROUND, key=lambda step: abs(step).sum()):
-        rise = depth[tuple(np.clip(index + step, 0, last).T)] - depth[tuple(index.T)]
-        index = index[rise < 0.55 * np.linalg.norm(step * voxel)]
-    return index
+    padded = np.pad(depth, 1, mode="edge")
+    flat, place = padded.ravel(), np.flatnonzero(np.pad(depth >= least, 1))
+    offsets, rises = (
+        _AROUND @ padded.strides // padded.itemsize,
+        0.55 * np.linalg.norm(_AROUND * voxel, axis=1),
+    )
+    # The nearest neighbours come first, as they rule most voxels out.
+    for step in np.argsort(rises):
+        place = place[flat[place + offsets[step]] - flat[place] < rises[step]]
+    return np.transpose(np.unravel_index(place, padded.shape)) - 1
+
+
+def nearest_node(nodes: Array, points: Array) -> Array:
+    """The row of each point's nearest node. For a small clump, comparing them all beats a tree."""
+    if len(nodes) * len(points) > 1 << 19:
+        return KDTree(nodes).query(points)[1]
+    return ((nodes**2).sum(axis=1) - points @ (2 * nodes.T)).argmin(axis=1)
 
 
 def thin_out(points: Array, values: Array, spacing: float) -> Array:

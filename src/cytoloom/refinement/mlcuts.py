@@ -17,6 +17,8 @@ from cytoloom.refinement.survey import Norm, survey
 from cytoloom.refinement.tubes import fit_tube, surface
 
 _SUSPECT_BLEMISH = 0.005
+# No piece of one cell is this unlike a tube, so such an object is not merged until it has been split.
+_CLUMP_BLEMISH = 4
 
 
 def mend(
@@ -38,8 +40,8 @@ def mend(
     suspects = objects.inspect(doubted.tolist(), norm)
     if settings.mode == "automatic":
         large = set(names[objects.cells.volume > np.median(objects.cells.volume)].tolist())
-        suspects = objects.merge(suspects - large, norm) | (suspects & large & objects.caps.keys())
-        objects.split(suspects & large, norm)
+        objects.merge(suspects - large, norm)
+        objects.split(suspects & large & set(objects.cells.label.tolist()), norm)
     elif settings.mode == "sequential":
         # Joining first keeps the wedge that a slanted cut leaves from being split further.
         parts = objects.split(objects.merge(suspects, norm), norm)
@@ -63,7 +65,7 @@ class _Objects:
     def __init__(self, labels: Array, voxel: Voxel) -> None:
         self.labels, self._voxel = labels, voxel
         self.cells = moments(labels, voxel)
-        self.caps: dict[int, Array] = {}
+        self._caps: dict[int, Array] = {}
         self._unused = int(self.cells.label.max(initial=0)) + 1
 
     def rows(self, names: Array | list[int]) -> Array:
@@ -75,28 +77,30 @@ class _Objects:
         for name in names:
             if len(faces := self._faces(name)):
                 tube = fit_tube(faces)
-                self.caps[name] = tube.axis(2)
-                if norm.blemish(faces, tube) > _SUSPECT_BLEMISH:
+                blemish = norm.blemish(faces, tube)
+                if blemish < _CLUMP_BLEMISH:
+                    self._caps[name] = tube.axis(2)
+                if blemish > _SUSPECT_BLEMISH:
                     suspects.add(name)
         return suspects
 
     def merge(self, suspects: set[int], norm: Norm) -> set[int]:
         """Join suspects to their other pieces, under the largest one's label. Returns the rest."""
-        if not suspects:
+        if suspects.isdisjoint(self._caps):
             return suspects
-        names = np.array(list(self.caps))
+        names = np.array(list(self._caps))
         faces_of = lru_cache(256)(lambda index: self._faces(names[index]))
-        cell = merge(np.array(list(self.caps.values())), np.isin(names, list(suspects)), faces_of, norm)
-        joined = []
+        cell = merge(np.array(list(self._caps.values())), np.isin(names, list(suspects)), faces_of, norm)
+        joined, remaining = [], set(suspects)
         for pieces in (names[rows] for rows in members(cell) if len(rows) > 1):
             joined.append(int(pieces[self.cells.volume[self.rows(pieces)].argmax()]))
             self._join(pieces, joined[-1])
             for piece in pieces.tolist():
-                del self.caps[piece]
+                del self._caps[piece]
+                remaining.discard(piece)
         if not joined:
             return suspects
         self.cells = moments(self.labels, self._voxel)
-        remaining = suspects & self.caps.keys()
         return remaining | self.inspect(joined, norm)
 
     def split(self, suspects: set[int], norm: Norm) -> list[int]:
@@ -118,6 +122,7 @@ class _Objects:
                 self.labels[box][mask] = names[part]
                 parts += names[largest_first].tolist()
                 self._unused += extra
+                self._caps.pop(name, None)
         if parts:
             self.cells = moments(self.labels, self._voxel)
         return parts

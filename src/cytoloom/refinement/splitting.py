@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 from cytoloom.frames import Array
 from cytoloom.refinement.collinearity import directions, in_line, similarity
 from cytoloom.refinement.graph_cuts import members, recursive_cuts, symmetric
-from cytoloom.refinement.medial_axis import depth_map, ridge, thin_out
+from cytoloom.refinement.medial_axis import depth_map, nearest_node, ridge, thin_out
 from cytoloom.refinement.rejoining import evidence_for_cut, rejoin
 from cytoloom.refinement.survey import Norm
 from cytoloom.refinement.tubes import fit_tube
@@ -33,10 +33,9 @@ def split(mask: Array, faces: Array, norm: Norm) -> Array:
     nodes, cell = np.concatenate(axes), np.repeat(np.arange(len(axes)), [len(axis) for axis in axes])
     if cell.max() == 0:
         return np.zeros(np.count_nonzero(mask), np.int32)
-    tree = KDTree(nodes)
     slabs = range(0, len(mask), max(1, (1 << 20) // mask[0].size))
     points = ((np.argwhere(mask[z : z + slabs.step]) + np.array([z, 0, 0])) * norm.voxel for z in slabs)
-    return np.concatenate([cell[tree.query(slab)[1]].astype(np.int32) for slab in points])
+    return np.concatenate([cell[nearest_node(nodes, slab)].astype(np.int32) for slab in points])
 
 
 def _collinear_pieces(mask: Array, norm: Norm) -> tuple[Array, Array]:
@@ -76,15 +75,14 @@ def _collinear_pieces(mask: Array, norm: Norm) -> tuple[Array, Array]:
 
 def _nearest_nodes(nodes: Array, faces: Array, mask: Array, norm: Norm) -> tuple[Array, Array]:
     """Each face's node, if possible in the same connected part of the object, and each node's part."""
-    tree = KDTree(nodes)
-    nearest = tree.query(faces[:, :3])[1]
+    nearest = nearest_node(nodes, faces[:, :3])
     parts, count = ndimage.label(mask)
     node_part = parts[tuple(np.rint(nodes / norm.voxel).astype(int).T)]
     if count > 1:
         place = faces[:, :3] / np.array(norm.voxel, np.float32)
         part = np.maximum(*(parts[tuple(np.rint(place + side).astype(np.int32).T)] for side in (-0.25, 0.25)))
         stray = np.flatnonzero(part != node_part[nearest])
-        near = tree.query(faces[stray, :3], list(range(1, min(len(nodes), 8) + 1)))[1]
+        near = KDTree(nodes).query(faces[stray, :3], list(range(1, min(len(nodes), 8) + 1)))[1]
         nearest[stray] = near[np.arange(len(stray)), (node_part[near] == part[stray, None]).argmax(axis=1)]
     return nearest, node_part
 
@@ -126,7 +124,7 @@ def _two_axes(faces: Array, norm: Norm, tolerance: float) -> list[Array]:
                 break
             tubes = fit_tube(faces[side]), fit_tube(faces[~side])
             lines = [tube.axis(12) for tube in tubes]
-            side = KDTree(np.concatenate(lines)).query(faces[:, :3])[1] < 12
+            side = nearest_node(np.concatenate(lines), faces[:, :3]) < 12
         else:
             usual = all(
                 0.8 < tube.radius / norm.radius < 1.3 and tube.roughness < tolerance * norm.roughness
