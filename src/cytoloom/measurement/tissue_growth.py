@@ -62,8 +62,9 @@ def _growth(before: pd.DataFrame, after: pd.DataFrame) -> tuple[pd.DataFrame, tu
     for name in ("volume_growth", "area_growth"):
         growth[f"{name}_per_h"] = np.log(growth[name]) / (hours if hours > 0 else np.nan)
     strain = np.full((len(mothers), 5), np.nan)
-    for rows in mothers.groupby("layer", dropna=False).indices.values():
-        if len(rows := rows[~cut[rows]]) > 3:
+    for layer in set(mothers.layer):
+        rows = mothers.layer.isin([layer]).to_numpy() & ~cut
+        if rows.sum() > 3:
             strain[rows] = _principal_growth(start[rows], end[rows], mothers[NORMAL].to_numpy()[rows])
     growth[["growth_major", "growth_minor", *(f"growth_direction_{axis}" for axis in "zyx")]] = strain
     growth["growth_anisotropy"] = growth.growth_major / growth.growth_minor

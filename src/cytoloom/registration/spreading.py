@@ -155,7 +155,8 @@ def spread(
 def _knots(cells: CellGraph) -> tuple[Array, float]:
     """Cell centres spread evenly through the tissue, by taking the farthest each time, and their reach."""
     centre = cells.moments.centre
-    chosen, distance = [], np.full(len(centre), np.inf)
+    chosen: list[np.intp] = []
+    distance = np.full(len(centre), np.inf)
     while distance.max() > 0.8 * _REACH * cells.spacing and len(chosen) < _MOST_KNOTS:
         chosen.append(distance.argmax())
         distance = np.minimum(distance, np.linalg.norm(centre - centre[chosen[-1]], axis=1))

@@ -66,8 +66,9 @@ class Transform:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
-        arrays = {name: np.reshape(stored[name], (-1, 3)) for name in ("matrix", "knots", "weights")}
-        return cls(**stored | arrays | {"shift": np.array(stored["shift"])})
+        values = stored | {"shift": np.array(stored["shift"])}
+        values.update({name: np.reshape(stored[name], (-1, 3)) for name in ("matrix", "knots", "weights")})
+        return cls(**values)
 
     def _bend(self, points: Array) -> Array | float:
         return bumps(points, self.knots, self.reach_um) @ self.weights if len(self.knots) else 0.0

@@ -98,7 +98,7 @@ def _flood(levels: Array, labels: Array, shape: Array) -> None:
             if inside and labels[near] == 0:
                 # Negative while it waits, so that the scan for seeds passes over it.
                 labels[near] = -labels[at]
-                queue = max(level, np.int64(levels[near]))
+                queue = max(level, int(levels[near]))
                 after[near] = -1
                 if first[queue] < 0:
                     first[queue] = near

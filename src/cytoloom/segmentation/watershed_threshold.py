@@ -64,7 +64,7 @@ def choose_threshold(tree: Hierarchy, land: Relief, h: float | None = None) -> T
         typical = weight @ np.log(volume)
         # A handful of cells can be alike by chance.
         spread = np.sqrt(weight @ (np.log(volume) - typical) ** 2) + 2 * np.sqrt(weight @ weight)
-        tried.append(Threshold(float(level), spread, np.exp(typical)))
+        tried.append(Threshold(float(level), spread, float(np.exp(typical))))
     least = min(threshold.spread for threshold in tried)
     return next(threshold for threshold in tried if threshold.spread <= _TOLERANCE * least)
 

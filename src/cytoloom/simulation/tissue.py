@@ -44,7 +44,8 @@ def grow_dome(frames: int, dome: Dome | None = None, seed: int = 0) -> Iterator[
     random = np.random.default_rng(seed)
     tissue, centre = _first_cells(dome, random)
     _divide(tissue, centre, dome, 0, random)
-    seen = names = np.zeros(1, np.int64)
+    names: Array = np.zeros(1, np.int64)
+    seen = names
     for index in range(frames):
         origin = _divide(tissue, centre, dome, index, random) if index else np.zeros(tissue.max() + 1, int)
         parent = names[origin]
@@ -120,7 +121,7 @@ def _divide(tissue: Array, centre: Array, dome: Dome, index: int, random: np.ran
             flat = np.eye(3) - np.outer(offset[row], offset[row]) / reach**2
             spread = flat @ spread @ flat
         normal = np.linalg.eigh(spread)[1][:, -1]
-        box = tissue[cells.box(row)]
+        box: Array = tissue[cells.box(int(row))]
         inside = np.argwhere(box == cells.label[row])
         side = ((inside + cells.start[row]) * _STEP - cells.centre[row]) @ normal > random.normal(0, 0.2)
         box[tuple(inside[side].T)] = len(origin)
