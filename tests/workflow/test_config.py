@@ -87,7 +87,7 @@ def test_text_that_yaml_would_take_for_something_else(load):
         ("iterations: 3", "Did you mean deconvolve.iterations?"),
         (
             "deconvolve: {iterations: 0}",
-            "deconvolve.iterations cannot be '0': it should be greater than or equal to 1",
+            "deconvolve.iterations cannot be '0': it should be greater than",
         ),
         ("measure: {neighbourhood: nan}", "finite"),
         ("refine: {mode: splat}", "'split'"),

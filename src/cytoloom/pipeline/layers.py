@@ -59,7 +59,8 @@ def _layer(nested: dict[str, Any], folder: Path, origin: str) -> dict[str, Any]:
             raise InputError(f"{origin}{key} is set twice. Keep one.")
         allowed = _leaves(FIELDS[key].annotation)
         if isinstance(value, str) and tuple in allowed and float in allowed and key not in SAMPLE_DEFAULTS:
-            value = re.split(r"[,;]?\s+|[,;](?!.*\s)", value.strip("() "))
+            numbers = re.split(r"[,;]?\s+|[,;](?!.*\s)", value.strip("() "))
+            value = numbers if len(numbers) > 1 else value
         flat[key] = _as_meant(value, allowed, folder)
     return flat
 
