@@ -65,7 +65,7 @@ def evidence_of_two(sides: list[Array], norm: Norm) -> float:
     cost = sum(fit_tube(side).cost for side in sides)
     # Lumps are broad, so where cells are rougher than their voxels, chance gains far more than from noise.
     lumpiness = min((norm.roughness / norm.voxel_roughness) ** 2.5, 4)
-    chance = _CHANCE_GAIN * lumpiness * (1.6 if norm.vetted else 1)
+    chance = _CHANCE_GAIN * lumpiness * (2.5 if norm.vetted else 1)
     return (one.cost - cost) / _unit(cost / one.area, one, norm) / chance
 
 
