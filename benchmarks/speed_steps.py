@@ -1,4 +1,4 @@
-"""Time each step of `cytoloom run --kind biofilm` on a small and a large simulated stack, then the real ones."""
+"""Time each step of a biofilm run on a small and a large simulated stack, and on the real ones."""
 
 import os
 import subprocess
@@ -32,7 +32,7 @@ def timed_run(stack, out, *options):
     row = {"Whole command, s": time.perf_counter() - start, "Peak memory, GiB": peak / 2**30}
     row["Cells"] = len(pd.read_csv(out / "cells.csv"))
     for file in sorted((out / "benchmarks").rglob("*.tsv"), key=lambda file: file.stat().st_mtime):
-        rule = f"{file.relative_to(out / 'benchmarks').parts[0].removesuffix('.tsv')}, s"
+        rule = f"{file.stem.split('-')[0]}, s"
         row[rule] = row.get(rule, 0) + pd.read_csv(file, sep="\t")["s"].sum()
     return row
 

@@ -6,14 +6,18 @@ from pathlib import Path
 from cytoloom.cli.terminal import say
 from cytoloom.errors import InputError
 
-_STRAINS = {
+_STRAINS: dict[str, dict[str, float]] = {
     "rods": {},
     "curved": {"curvature": 0.3},
     "long": {"division_length": 10, "curvature": 0.05},
     "cocci": {"cocci": 1},
     "mixed": {"cocci": 0.5},
 }
-_STAINS = {"cytosol": {}, "membrane": {"membrane": 1}, "mixed": {"other_share": 0.5}}
+_STAINS: dict[str, dict[str, float]] = {
+    "cytosol": {},
+    "membrane": {"membrane": 1},
+    "mixed": {"other_share": 0.5},
+}
 _MOST_CELLS = 100_000
 _MOST_VOXELS = 2_000_000_000
 

@@ -15,7 +15,7 @@ def write_simulation(folder: Path, experiment: Experiment) -> tuple[Path, Path]:
     """Returns the film's path and the truth's."""
     stack, truth = folder / "image.ome.tif", folder / "truth"
     images = np.empty((experiment.frames, *experiment.shape), np.uint16)
-    tables = []
+    tables: list[pd.DataFrame] = []
     for frame, (image, labels, snapshot) in enumerate(film(experiment)):
         images[frame] = image
         write_stack(truth / "labels" / f"t{frame:04}.ome.tif", labels, experiment.voxel)

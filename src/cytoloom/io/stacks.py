@@ -53,7 +53,7 @@ def _ome_xml(array: Array, voxel: Voxel, channels: Sequence[str] | None) -> byte
     for axis, size in zip("ZYX", voxel, strict=True):
         fields |= {f"PhysicalSize{axis}": float(size), f"PhysicalSize{axis}Unit": "µm"}
     # With a fixed identifier, equal results are equal files.
-    ome = tifffile.OmeXml(UUID=uuid.NIL)
+    ome = tifffile.OmeXml(UUID=str(uuid.NIL))
     planes = (math.prod(array.shape[:-2]), 1, 1, *array.shape[-2:], 1)
     ome.addimage(array.dtype, array.shape, planes, axes="CZYX"[-array.ndim :], **fields)  # type: ignore[arg-type]
     return ome.tostring(declaration=True).encode()

@@ -66,7 +66,7 @@ class Transform:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
-        values = stored | {"shift": np.array(stored["shift"])}
+        values: dict[str, Any] = stored | {"shift": np.array(stored["shift"])}
         values.update({name: np.reshape(stored[name], (-1, 3)) for name in ("matrix", "knots", "weights")})
         return cls(**values)
 

@@ -89,7 +89,7 @@ def add_clutter(
     """Add debris, haze, scattered light and a substrate whose surface is at z = `floor` um."""
     shape, size = tuple(light.shape), np.array(voxel)
     if clutter.scatter:
-        coarse = functional.adaptive_avg_pool3d(light[None], tuple(np.ceil(shape * size / 0.8).astype(int)))
+        coarse = functional.adaptive_avg_pool3d(light[None], tuple(np.ceil(size * shape / 0.8).astype(int)))
         spread = functional.avg_pool3d(functional.pad(coarse, (1,) * 6, mode="replicate"), 3, 1)
         light = light + clutter.scatter * resize(spread[0], shape)
     if clutter.haze:

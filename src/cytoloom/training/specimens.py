@@ -57,7 +57,7 @@ def random_specimen(
 
 def _strain(rng: np.random.Generator, division_length: float, aspect: float | None) -> Strain:
     """A strain 1 um wide."""
-    cocci = rng.choice([0, 0.4, 1], p=[0.8, 0.13, 0.07])
+    cocci = float(rng.choice([0, 0.4, 1], p=[0.8, 0.13, 0.07]))
     if aspect is not None:
         division_length, cocci = aspect * rng.uniform(1.2, 1.6), float(aspect < 1.3)
     return Strain(

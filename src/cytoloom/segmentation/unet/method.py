@@ -28,7 +28,8 @@ def segment(image: Array, voxel: Voxel, settings: SegmentSettings) -> Segmentati
     predictor = Predictor(model.network, choose_device(settings.device), settings.tile_voxels)
     clarity, measured_width = survey(image, voxel, predictor)
     width = settings.cell_width or measured_width
-    passes = settings.passes or next(count for least, count in _PASSES if clarity >= least)
+    needed = next(count for least, count in _PASSES if clarity >= least)
+    passes = settings.passes or needed
     grid = Grid.for_cells(image.shape, voxel, width)
     scaled = grid.enter(image)
     contrast = Contrast.of(scaled)
