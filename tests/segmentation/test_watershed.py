@@ -45,6 +45,16 @@ def test_cell_size_gain_and_offset_do_not_matter(dome):
         assert f1(truth, found.labels) > 0.9
 
 
+def test_cells_of_mixed_sizes_are_not_cut_up_by_noise():
+    z, y, x = np.ogrid[:18, :96, :160]
+    small = x < 64
+    width = np.where(small, 16, 32)
+    truth = 1 + z // 6 + 3 * (y // width) + 18 * (x // 16 * small + (2 + x // 32) * ~small)
+    walls = ndimage.gaussian_filter(1.0 * ((z % 6 == 0) | (y % width == 0) | (x % width == 0)), 0.6)
+    image = np.random.default_rng(0).poisson(10 + 40 * walls)
+    assert f1(truth, segment(image, (1.0, 0.3, 0.3), AUTOMATIC).labels) > 0.95
+
+
 def test_single_slice(dome):
     image, truth = (stack[-10:-9] for stack in dome)
     found = segment(image, (1.0, 0.3, 0.3), AUTOMATIC).labels

@@ -11,8 +11,8 @@ from cytoloom.segmentation.watershed_relief import Relief
 from cytoloom.segmentation.watershed_ridges import joined, ridges
 
 _THRESHOLDS = 0.05 * 1.2 ** np.arange(20)
-# Below this many times the noise, h would part noise from noise.
-_NOISE_MARGIN = 1.5
+# Below this many times the noise, h parts noise from noise, and those basins are more alike than mixed cells.
+_NOISE_MARGIN = 4.5
 # The lowest h whose spread is this near the least is taken: a fragment is mended more easily than a merger.
 _TOLERANCE = 1.15
 
