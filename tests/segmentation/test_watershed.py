@@ -35,6 +35,7 @@ def test_finds_fading_cells_and_the_outside(dome, every):
     assert np.mean((found.labels == 0) == (truth == 0)) > 0.97
     assert len(found.confidence) == found.labels.max() + 1
     assert set(found.estimates) == {"segment.h", "segment.smoothing_um"}
+    assert np.mean(found.confidence[1:] < 0.5) < 0.1
     assert not found.flags
 
 

@@ -49,12 +49,14 @@ def segment(image: Array, voxel: Voxel, settings: WatershedSettings) -> Segmenta
     rise = (regions.rim() - regions.level)[1:]
     if not len(rise) or np.median(rise) <= _LEAST_RISE * land.noise:
         return Segmentation(np.zeros(image.shape, np.int32), np.zeros(1), None, {}, [_NO_WALLS])
-    confidence = _closure(regions)
+    closure = _closure(regions)
     # Basins in a mottled haze are half closed too, but far less alike than cells.
     least = _LEAST_CLOSURE * (2 if trial.threshold.spread > _SPREAD_OF_NOISE else 1)
-    flags = [_OPEN_WALLS] if np.median(confidence[1:]) < least else []
+    flags = [_OPEN_WALLS] if np.median(closure[1:]) < least else []
     labels = _sharpen(cell.astype(np.int32)[labels] + 1, image, voxel, trial)
     labels -= 1
+    # Real walls are uneven, and sound cells seldom close by half. So the least closure maps to about 0.5.
+    confidence = 1 - (1 - closure) ** 3
     return Segmentation(labels, confidence, None, estimates, flags)
 
 
