@@ -4,9 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cytoloom.frames import LabelFrame
 from cytoloom.geometry.moments import moments
+from cytoloom.measurement.settings import MeasureSettings
+from cytoloom.measurement.step import measure
 from cytoloom.measurement.tissue import measure_tissue
 from cytoloom.measurement.tissue_growth import measure_growth
+from cytoloom.registration.cell_graph import describe, outer_layer
 
 BRICKS = np.pad(
     np.kron(np.arange(1, 197).reshape(4, 7, 7), np.ones((4, 4, 4), int)), ((2, 0), (0, 0), (0, 0))
@@ -31,6 +35,16 @@ def growth(labels, voxel):
     cells, flags = measure_growth(*map(pd.concat, parts))
     assert cells[cells.frame == 0].volume_growth.isna().all()
     return cells[cells.frame == 1].set_index("label"), flags
+
+
+def test_a_label_that_covers_the_outside_is_the_outside():
+    labels = np.pad(BRICKS, ((8, 0), (0, 0), (0, 0))) + 1
+    measured = measure(labels, (1.0, 1.0, 1.0), MeasureSettings(method="tissue"))
+    assert measured.cells.layer[1:].tolist() == ["L1"] * 49 + ["L2"] * 49 + ["inner"] * 98
+    assert "Label 1 covers the outside" in measured.flags[0]
+    assert outer_layer(describe(LabelFrame(labels, (1.0, 1.0, 1.0)))).moments.label.tolist() == [
+        *range(2, 51)
+    ]
 
 
 def test_layers_neighbours_and_walls():

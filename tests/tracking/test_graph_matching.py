@@ -50,6 +50,13 @@ def test_cells_leave_and_enter_the_field(pair):
     assert_found(links(frames), pair[1].parents[seen], 0.9)
 
 
+def test_a_label_that_covers_the_outside_is_not_linked(pair):
+    frames = [LabelFrame(frame.cells.labels + 1, frame.cells.voxel) for frame in pair]
+    found = links(frames)
+    assert_found(found, pair[1].parents + 1)
+    assert not any(1 in link for link in found)
+
+
 def test_more_than_two_descendants_over_a_long_gap():
     frames = film(3, 4, radius_um=19, apex_growth=1.35, rim_growth=1.5)
     ancestor = dict(frames[1].parents)

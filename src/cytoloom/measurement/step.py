@@ -31,6 +31,10 @@ _NO_SUBSTRATE = (
     "No flat layer of whole cells shows the substrate, so heights and tilts are measured from the end of the "
     "stack where more cells lie. If that is wrong, set measure.substrate_normal and measure.substrate_offset."
 )
+_LABELLED_OUTSIDE = (
+    "Label {} covers the outside of the tissue. Layers and walls treat it so, but it has a row in the tables "
+    "and counts in the totals and the hull. Use --start mask to drop it."
+)
 _ALL_CUT = "Every cell touches the edge of the field, so the summaries of cell size are empty."
 
 
@@ -109,7 +113,11 @@ def measure(
     table, walls = pd.DataFrame(dict.fromkeys(order) | cells), None
     if is_tissue:
         from cytoloom.measurement.tissue import measure_tissue
+        from cytoloom.refinement.tissue import covers_outside
 
+        if len(outside := runs.label[covers_outside(labels, runs.label, moments.volume)]):
+            labels = np.where(np.isin(labels, outside), 0, labels)
+            flags.append(_LABELLED_OUTSIDE.format(outside[0]))
         layers, walls = measure_tissue(labels, voxel)
         table = table.merge(layers, on="label", how="left")
     medians = table.loc[~at_edge].reindex(columns=columns.SUMMARISED).median()

@@ -32,10 +32,7 @@ def mend(
         return labels, {}, []
     edge = on_edge(cells)
     typical = _typical_size(size[1:])
-    # Many tools give the outside a label of its own. It is what meets the field's edge most.
-    rim = sum(np.bincount(cells.take([0, -1], axis).ravel(), minlength=len(size)) for axis in (1, 2))
-    outside = (size > _OUTSIDE * typical) & (rim > 0.1 * np.sum(rim))
-    outside[0] = True
+    outside = np.r_[True, covers_outside(cells, np.arange(1, len(size)), size[1:])]
     group = np.arange(len(size)) * ~outside
     if image is not None and confidence is None:
         land = relief(image, voxel, suited_smoothing(typical, voxel, labels.shape))
@@ -54,6 +51,16 @@ def mend(
     name[0] = 0
     estimates = {"refine.min_volume": round(least * np.prod(voxel), 2)} if settings.min_volume is None else {}
     return name[group][cells], estimates, []
+
+
+def covers_outside(labels: Array, names: Array, size: Array) -> Array:
+    """Whether each named label is the outside, as many tools label it: huge, and much of the field's rim."""
+    if len(names) < 2:
+        return np.zeros(len(names), bool)
+    rim = np.concatenate([labels.take([0, -1], axis).ravel() for axis in (1, 2)])
+    outside = size > _OUTSIDE * _typical_size(size)
+    outside[outside] = [np.mean(rim == name) > 0.1 for name in names[outside]]
+    return outside
 
 
 def _typical_size(size: Array) -> float:

@@ -9,6 +9,7 @@ from cytoloom.frames import Array, LabelFrame, Voxel
 from cytoloom.geometry.moments import Moments, moments
 from cytoloom.geometry.outward import outward, unit
 from cytoloom.geometry.relabel import consecutive
+from cytoloom.refinement.tissue import covers_outside
 
 _NEIGHBOURS = 20
 
@@ -33,6 +34,11 @@ class CellGraph:
     @property
     def is_slice(self) -> bool:
         return len(self.rows) == 1
+
+    @property
+    def is_outside(self) -> Array:
+        """Whether each row is no cell, but a label that another tool gave to the outside."""
+        return covers_outside(self.rows, np.arange(1, len(self) + 1), self.moments.volume)
 
     def around(self, value: Array, weight: Array) -> Array:
         """The weighted mean of a value over each cell and its neighbours; 0 where they have no weight."""
@@ -64,7 +70,8 @@ class OuterLayer(CellGraph):
 
 
 def outer_layer(cells: CellGraph) -> OuterLayer:
-    area = outward(cells.rows, cells.voxel)[1:]
+    area = outward(cells.rows * np.r_[False, ~cells.is_outside][cells.rows], cells.voxel)[1:]
+    area = np.pad(area, ((0, len(cells) - len(area)), (0, 0)))
     outer = np.linalg.norm(area, axis=1) > 0.25 * cells.moments.volume ** (2 / 3)
     layer = describe(
         LabelFrame(np.append(0, cells.moments.label * outer).astype(np.int32)[cells.rows], cells.voxel)

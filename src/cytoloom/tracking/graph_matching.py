@@ -43,12 +43,10 @@ def link(
         )
     known = before.pair_rows(after, fixed)
     if not matches.beyond_chance and not len(fixed):
-        return Links(
-            fixed,
-            flags=[_UNALIGNED],
-        )
+        return Links(fixed, flags=[_UNALIGNED])
 
     pairs = families(before, after, matches, known)
+    pairs = pairs[~before.is_outside[pairs[:, 0]] & ~after.is_outside[pairs[:, 1]]]
     trusted = (matches.support > _LEAST_SUPPORT) & matches.beyond_chance
     trusted[before.neighbours[known[:, 0]]] = True
     kept = pairs[trusted[pairs[:, 0]]]
