@@ -10,6 +10,7 @@ from cytoloom.segmentation.settings import SegmentSettings
 from cytoloom.segmentation.step import segment_in_detail
 from cytoloom.simulation.colony import Strain
 from cytoloom.simulation.imaging import Imaging
+from cytoloom.simulation.optics import PsfShape
 from cytoloom.simulation.staining import Stain
 from cytoloom.simulation.timelapse import Experiment, film
 
@@ -58,6 +59,18 @@ def test_the_cell_width_is_found(width):
 def test_pure_noise_holds_no_cells(background):
     noise = np.random.default_rng(0).poisson(background, (32, 96, 96)).astype(np.uint16)
     assert not cytoloom.segment(noise, VOXEL).any()
+
+
+def test_noise_holds_no_cells_when_enlarged_or_deconvolved():
+    noise = np.random.default_rng(0).poisson(200, (40, 96, 96))
+    assert not cytoloom.segment(noise[:10, :40, :40], (0.5, 0.3, 0.3)).any()
+    restored = cytoloom.deconvolve(cytoloom.prepare(noise, VOXEL), PsfShape().psf(VOXEL))
+    assert not cytoloom.segment(restored, VOXEL).any()
+
+
+def test_one_dim_cell_in_a_wide_field_is_found():
+    image, truth = stack(cells=1, shape=(24, 200, 200), imaging=Imaging(sbr=1.2))
+    assert f1(truth, cytoloom.segment(image, VOXEL)) == 1
 
 
 def test_gain_offset_and_padding_change_nothing(clean):

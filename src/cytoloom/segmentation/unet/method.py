@@ -18,15 +18,19 @@ from cytoloom.segmentation.unet.prediction import FINE_SCALE, Prediction, Predic
 from cytoloom.segmentation.unet.survey import survey
 
 _DOUBTFUL = 0.7
+_ONLY_NOISE = "Nothing as large as a cell stands out from the noise, so the frame has no cells."
 # Mirror images to average over, by the least clarity: averaging pays only where the network is unsure.
-_PASSES = ((0.4, 1), (0.36, 2), (0.01, 4), (0, 1))
+_PASSES = ((0.48, 1), (0.44, 2), (0.01, 4), (0, 1))
 _GREY = (255 * expit(np.arange(256, dtype=np.uint8).view(np.int8) / FINE_SCALE)).astype(np.uint8)
 
 
 def segment(image: Array, voxel: Voxel, settings: SegmentSettings) -> Segmentation:
     model = read_model(settings.weights)
     predictor = Predictor(model.network, choose_device(settings.device), settings.tile_voxels)
-    clarity, measured_width = survey(image, voxel, predictor)
+    if (first_look := survey(image, voxel, predictor)) is None:
+        nothing = np.zeros(image.shape, np.int32)
+        return Segmentation(nothing, np.zeros(1), nothing.astype(np.uint8), flags=[_ONLY_NOISE])
+    clarity, measured_width = first_look
     width = settings.cell_width or measured_width
     needed = next(count for least, count in _PASSES if clarity >= least)
     passes = settings.passes or needed

@@ -17,7 +17,10 @@ _PROBE_UM = np.array([4.8, 8.0, 8.0])
 _FEWEST_CORE_BLOCKS = 20
 # Cells too thin to resolve at the usual scale pass for blurred ones of up to this width.
 _SUSPECT_WIDTH, _THIN_WIDTH = 0.9, 0.56
-_CLEAR = 0.4
+_CLEAR = 0.45
+_FAINTEST_CORE = 0.05
+# Noise, even deconvolved, has about the same power at a cell's scale as below it. Cells have 4 times more.
+_NOISE_GRAIN_UM, _LEAST_POWER_RISE = 0.4, 1.6
 
 
 class Survey(NamedTuple):
@@ -25,15 +28,29 @@ class Survey(NamedTuple):
     width: float | None  # um; None where no cell shows
 
 
-def survey(image: Array, voxel: Voxel, predictor: Predictor) -> Survey:
-    """Look at the usual scale and, if the cells may be thin, at a finer one. The clearer view wins."""
+def survey(image: Array, voxel: Voxel, predictor: Predictor) -> Survey | None:
+    """Look at the usual scale and, if the cells may be thin, at a finer one. None for mere noise."""
     probe = image[_brightest_box(image, voxel)]
+    if _is_noise(probe, voxel):
+        return None
     best = _follow_width(probe, voxel, predictor, None)
     if best.width and best.width < _SUSPECT_WIDTH and best.clarity < _CLEAR:
         thin = _follow_width(probe, voxel, predictor, _THIN_WIDTH)
         if thin.width and thin.clarity > best.clarity:
             return thin
     return best
+
+
+def _is_noise(probe: Array, voxel: Voxel) -> bool:
+    """Enlarged or deconvolved, noise can pass for tightly packed cells, so the network is not asked."""
+    grain = np.round(_NOISE_GRAIN_UM / np.array(voxel)).astype(int).clip(1)
+    values = torch.from_numpy(probe.astype(np.float32))[None]
+    powers = []
+    for block in (np.minimum(grain * scale, probe.shape) for scale in (1, 2, 4)):
+        means = functional.avg_pool3d(values, block.tolist())
+        if means.numel() >= 27:
+            powers.append(float(means.var()) * block.prod())
+    return len(powers) > 1 and max(powers[1:]) <= _LEAST_POWER_RISE * powers[0]
 
 
 def _follow_width(probe: Array, voxel: Voxel, predictor: Predictor, guess: float | None) -> Survey:
@@ -48,7 +65,7 @@ def _follow_width(probe: Array, voxel: Voxel, predictor: Predictor, guess: float
             break
         log_radius = np.median(prediction.coarse[core > 0.5, network.LOG_RADIUS]) / COARSE_SCALE
         guess = round(float(2 * network.AXIS_UNIT * np.exp(log_radius) * grid.step), 2)
-        found = Survey(float(np.average(core, weights=core)), guess)
+        found = Survey(float(np.average(core, weights=core * (core > _FAINTEST_CORE))), guess)
         if abs(model_step(guess, voxel[2]) / grid.step - 1) < 0.1:
             break
     return found
