@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 from segmentation_cases import VOXEL, axes_score, cellmodeller_layout, dense_colony, image, tilted_psf
 
+from cytoloom.io.confidence import read_confidence
 from cytoloom.io.stacks import read_stack, write_stack
+from cytoloom.pipeline.layout import file_name
 from cytoloom.scoring.labels import f1, match_cells
 
 DATA = Path(os.environ.get("CYTOLOOM_DATA", Path(__file__).parents[2] / "shared/data")).resolve()
@@ -37,35 +39,42 @@ def cases():
         )
 
 
-def run(inputs, out, *options):
-    command = [Path(sys.executable).with_name("cytoloom"), "run", *inputs, "--kind", "biofilm", "--out", out]
-    subprocess.run([*command, "--until", "measure", *options, *sys.argv[1:]], check=True, capture_output=True)
-    return lambda name: read_stack(out / f"samples/{name}/labels/t0000.ome.tif")[0]
+def run(stack, out, *options):
+    """The folder of the sample's results."""
+    command = [Path(sys.executable).with_name("cytoloom"), "run", stack, "--kind", "biofilm", "--out", out]
+    subprocess.run([*command, "--until", "refine", *options, *sys.argv[1:]], check=True, capture_output=True)
+    return out / "samples" / stack.stem
+
+
+def labels_of(sample, frame):
+    return read_stack(sample / file_name("labels", frame))[0]
 
 
 def main(folder):
-    truths = {}
-    for number, (row, sbr, stack, labels) in enumerate(cases()):
-        write_stack(folder / f"case{number}.ome.tif", stack, VOXEL)
-        truths[f"case{number}"] = row, sbr, labels
-    write_stack(folder / "noise.ome.tif", np.random.default_rng(0).poisson(200, (64, 256, 256)), VOXEL)
-    labels_of = run(sorted(folder.iterdir()), folder / "simulated")
+    # As frames of one sample, the stacks share the cost of starting each job.
+    truths = []
+    for frame, (row, sbr, stack, labels) in enumerate(cases()):
+        write_stack(folder / f"cases/t{frame}.ome.tif", stack, VOXEL)
+        truths.append((row, sbr, labels))
+    noise = np.random.default_rng(0).poisson(200, (64, 256, 256))
+    write_stack(folder / f"cases/t{len(truths)}.ome.tif", noise, VOXEL)
+    sample = run(folder / "cases", folder / "simulated")
 
-    cells = pd.read_csv(folder / "simulated/cells.csv")
-    scores = []
-    for name, (row, sbr, truth) in truths.items():
-        scores.append({"row": row, "SBR": sbr, "F1": f1(truth, labels_of(name))})
-        own = cells["sample"] == name
-        cells.loc[own, "right"] = 1.0 * cells.loc[own, "label"].isin(
-            match_cells(truth, labels_of(name))[0][:, 1]
-        )
+    scores, objects = [], []
+    for frame, (row, sbr, truth) in enumerate(truths):
+        labels = labels_of(sample, frame)
+        scores.append({"row": row, "SBR": sbr, "F1": f1(truth, labels)})
+        names = np.unique(labels)[1:]
+        confidence = read_confidence(sample / file_name("refined_confidence", frame))[names]
+        objects += zip(confidence, np.isin(names, match_cells(truth, labels)[0][:, 1]), strict=True)
     print(pd.DataFrame(scores).pivot_table("F1", "row", "SBR").to_markdown(floatfmt=".2f"))
+    cells = pd.DataFrame(objects, columns=["confidence", "right"])
     bands = cells.groupby(pd.cut(cells["confidence"], [0, 0.5, 0.8, 0.95, 1]))["right"]
     print(bands.agg(["size", "mean"]).to_markdown(floatfmt=".2f"))
-    print("Cells in pure noise:", labels_of("noise").max())
+    print("Cells in pure noise:", labels_of(sample, len(truths)).max())
 
-    myxo = run([DATA / "biofilm/myxo.tif"], folder / "real", "--start", "deconvolved")("myxo")
-    true, false, missed = axes_score(myxo, DATA)
+    myxo = run(DATA / "biofilm/myxo.tif", folder / "real", "--start", "deconvolved")
+    true, false, missed = axes_score(labels_of(myxo, 0), DATA)
     print(f"myxo.tif: TP {true}, FP {false}, FN {missed}: {true / (true + false + missed):.2f}")
 
 
