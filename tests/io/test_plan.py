@@ -82,6 +82,8 @@ def test_frames_may_differ_in_shape_and_voxel_size(tmp_path):
     [
         ["pos1_t1.tif", "pos1_t2.tif", "pos2_t1.tif"],
         ["control_1.tif", "drug_2.tif"],
+        ["dish_1_control.tif", "dish_2_drug.tif"],
+        ["a_s1_001.tif", "a_s1_002.tif", "a_s2_001.tif", "a_s2_002.tif"],
         ["before.tif", "after.tif"],
         ["a_t1.tif", "a_t2.tif", "psf.tif"],
     ],
@@ -89,6 +91,37 @@ def test_frames_may_differ_in_shape_and_voxel_size(tmp_path):
 def test_unrelated_files_are_not_taken_for_a_time_lapse(tmp_path, names):
     with pytest.raises(InputError, match="not two time points"):
         sample(folder_of(tmp_path, names))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["a_0.25h.tif", "a_0.5h.tif", "a_1h.tif", "a_1.5h.tif"],
+        ["a_30min.tif", "a_1h.tif", "a_1h30min.tif", "a_2 hours.tif"],
+        ["0hrs_plant1.tif", "4hrs_plant1_improved.tif", "12hrs_plant1.tif"],
+        ["a_1.tif", "a_2_redo.tif", "a_10.tif"],
+        ["2025-12-31.tif", "2026-01-01.tif"],
+        ["s2_31-12-2025_t1.tif", "s2_01-01-2026_t2.tif"],
+    ],
+)
+def test_times_in_names_give_the_order(tmp_path, names):
+    assert [frame.files[0].name for frame in sample(folder_of(tmp_path, names)).frames] == names
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [(["a_z00.tif", "a_z01.tif"], "by z plane"), (["31-01-2026.tif", "01-02-2026.tif"], "day or the month")],
+)
+def test_numbers_that_are_not_in_time_order_are_refused(tmp_path, names, cause):
+    with pytest.raises(InputError, match=cause):
+        sample(folder_of(tmp_path, names))
+
+
+def test_planes_appended_as_thin_stacks_are_one_stack(tmp_path):
+    for plane in STACK:
+        tifffile.imwrite(tmp_path / "a.tif", plane[None], append=True)
+    [frame] = sample(tmp_path / "a.tif", voxel=VOXEL).frames
+    assert np.array_equal(read_frame(frame)[0], STACK)
 
 
 def test_frames_with_different_channels_are_refused(tmp_path):

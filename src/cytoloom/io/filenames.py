@@ -11,6 +11,11 @@ _TIME = re.compile(r"(?<![a-z])(?:t|tp|time|timepoint|frame|stack)[_ -]?(\d+)", 
 _CHANNEL = re.compile(r"(?<![a-z])(?:c|ch|channel|w)(\d+)", re.IGNORECASE)
 _CAMERA = re.compile(r"_Cam([A-Z])_")
 _LOOP = re.compile(r"_Iter_(\d+)")
+_PLANE = re.compile(r"(?<![a-z])z(\d+)", re.IGNORECASE)
+_PLACE = re.compile(r"(?<![a-z\d])(?:s|p|pos|position|xy|scene|tile|well|dish|rep)(\d+)", re.IGNORECASE)
+_YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-_.])(\d\d?)\2(20\d\d)(?!\d)")
+_DURATION = re.compile(r"(\d+(?:[.,]\d+)?) ?(s|sec|min|h|hr|hour|d|day)s?(?![a-z])", re.IGNORECASE)
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 type Key = tuple[int, ...]
 
@@ -35,11 +40,13 @@ def time_points(files: list[Path]) -> dict[Key, list[Path]]:
     channels = _varying([_channel(name) for name in names]) or [()] * len(files)
     if channels[0]:
         names = [_CHANNEL.sub("", _CAMERA.sub("_", name)) for name in names]
+    _check_ordered(files[0].parent, names)
+    names = [_DURATION.sub(_in_milliseconds, name) for name in names]
     times = _times(names, several_channels=bool(channels[0]))
-    starts = [re.split(r"\d", name)[0].casefold() for name in names]
+    series = _series(names)
     points: dict[Key, dict[Key, Path]] = {}
-    for path, start, time, channel in zip(files, starts, times, channels, strict=True):
-        rival = files[0] if start != starts[0] else points.setdefault(time, {}).setdefault(channel, path)
+    for path, own, time, channel in zip(files, series, times, channels, strict=True):
+        rival = files[0] if own != series[0] else points.setdefault(time, {}).setdefault(channel, path)
         if rival != path:
             raise InputError(
                 f"{path.parent}: {rival.name} and {path.name} are not two time points of one series. "
@@ -68,8 +75,49 @@ def _channel(name: str) -> Key:
     return (*map(ord, _CAMERA.findall(name)), *map(int, _CHANNEL.findall(name)))
 
 
+def _check_ordered(folder: Path, names: list[str]) -> None:
+    """Refuse numbers that would put the files in an order other than time's."""
+    if _varying([tuple(map(int, _PLANE.findall(name))) for name in names]):
+        raise InputError(
+            f"{folder}: its files, such as {names[0]}, are numbered by z plane. Save each time point as one "
+            "stack (in Fiji: File > Import > Image Sequence)."
+        )
+    dates = [found.group(1, 3, 4) for name in names if (found := _YEAR_LAST.search(name))]
+    changing = sum(len(set(part)) > 1 for part in zip(*dates, strict=True))
+    if changing > 1 and not _varying(_marked(names)):
+        raise InputError(
+            f"{folder}: the dates in names such as {names[0]} may have the day or the month first, so their "
+            "order is unknown. Put the year first, or add t1, t2 and so on to the names."
+        )
+
+
+def _in_milliseconds(duration: re.Match[str]) -> str:
+    """So that 30min comes before 1h, and 0.25h before 0.5h."""
+    return f"{round(float(duration[1].replace(',', '.')) * _SECONDS[duration[2][0].lower()] * 1000)}ms"
+
+
+def _series(names: list[str]) -> list[tuple[str, ...]]:
+    """What each name says besides its time: its start, its stage position, and the word after its counter."""
+    parts = [re.split(r"(\d+)", name.casefold()) for name in names]
+    numbers = zip(*(part[1::2] for part in parts), strict=False)
+    counter = next((index for index, column in enumerate(numbers) if len(set(column)) > 1), None)
+    words = [""] * len(names)
+    if counter is not None and not _varying(_marked(names)):
+        words = ["".join(re.findall(r"[^\W_]+", part[2 * counter + 2])[:1]) for part in parts]
+    # A remark on some of the files, such as `_redo`, does not make another series.
+    usual = next(filter(None, words), "")
+    return [
+        (part[0], word or usual, *_PLACE.findall(name))
+        for part, word, name in zip(parts, words, names, strict=True)
+    ]
+
+
+def _marked(names: list[str]) -> list[Key]:
+    return [tuple(map(int, _LOOP.findall(name) + _TIME.findall(name))) for name in names]
+
+
 def _times(names: list[str], *, several_channels: bool) -> list[Key]:
-    marked = [tuple(map(int, _LOOP.findall(name) + _TIME.findall(name))) for name in names]
+    marked = _marked(names)
     if varying := _varying(marked):
         return varying
     if several_channels and all(marked):

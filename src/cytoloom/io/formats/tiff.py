@@ -42,7 +42,8 @@ def _without_thumbnails(file: TiffFile) -> list[TiffPageSeries]:
     first, *rest = sorted(file.series, key=lambda series: bool(series.keyframe.is_reduced))
     if first.kind == "lsm":
         return [first]
-    if first.kind == "shaped" and first.ndim == 2 and all(series.shape == first.shape for series in rest):
+    is_plane = first.size == math.prod(first.shape[-2:])
+    if first.kind == "shaped" and is_plane and all(series.shape == first.shape for series in rest):
         # A stack written one plane at a time.
         return list(file.series(kind="generic"))
     every = [first, *rest]
