@@ -11,7 +11,7 @@ from cytoloom.registration.spreading import NO_PAIRS, Matches
 _SAMPLES_A_CELL = 80
 _MOST_ROUNDS = 40
 # The costs are negative log likelihoods, with weights chosen on two of the Willis plants.
-_OVERLAP_WEIGHT = 3.0
+_OVERLAP_WEIGHT = 5.0
 _FAMILY_WEIGHTS = [3.0, 1.5, 1.2]  # centre, volume, shape
 _ENTERING_SHARE = 0.1
 _SLIVER = 0.25
