@@ -207,6 +207,12 @@ def test_truncated_public_files_are_refused(data, tmp_path, name, share):
         summarise(tmp_path / source.name)
 
 
+def test_inspect_refuses_axes_that_a_run_would(capsys):
+    with pytest.raises(SystemExit):
+        main(["inspect", "a.tif", "--axes", "TTYX"])
+    assert "once each" in capsys.readouterr().err
+
+
 def test_inspect_speaks_plainly(tmp_path, capsys):
     tifffile.imwrite(tmp_path / "a.ome.tif", TCZYX, photometric="minisblack", metadata={"axes": "TCZYX"})
     assert main(["inspect", str(tmp_path / "a.ome.tif")]) == 0

@@ -1,7 +1,7 @@
 """Show how a file or folder is read: its axes, scenes, channels, voxel size and frame times."""
 
 import json
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, help="an image, or a folder with one file a time point")
     parser.add_argument("--json", action="store_true", help="print JSON; what the file does not say is null")
     parser.add_argument("--scene", type=int, default=0, metavar="N", help="the scene to describe, from 0")
-    parser.add_argument(
-        "--axes", type=str.upper, help="a TIFF's stored axes, such as TZYX, as in prepare.axes"
-    )
+    parser.add_argument("--axes", type=_axes, help="a TIFF's stored axes, such as TZYX, as in prepare.axes")
+
+
+def _axes(text: str) -> str:
+    from cytoloom.preparation.settings import PrepareSettings
+
+    try:
+        PrepareSettings(axes=text.upper())
+    except ValueError:
+        raise ArgumentTypeError("give any of T, C and Z once each, then YX, as in TZYX") from None
+    return text.upper()
 
 
 def run(arguments: Namespace) -> None:
