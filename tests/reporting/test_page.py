@@ -144,3 +144,9 @@ def test_shown_frames_span_the_film():
     assert shown_frames(3) == [0, 1, 2]
     shown = shown_frames(1000)
     assert (len(set(shown)), shown[0], shown[-1]) == (12, 0, 999)
+
+
+def test_cells_may_reach_the_last_slice_of_coarse_z_steps():
+    frame = LabelFrame(np.ones((19, 8, 8), np.uint16), (1.5, 1.0, 1.0))
+    cells = pd.DataFrame({"label": [1], "z_um": 13.5, "y_um": 3.5, "x_um": 3.5, "volume_um3": 1824.0})
+    assert view_frame(frame, None, cells, {}, 10**6)["solid"]["shape"][1:] == (8, 8)

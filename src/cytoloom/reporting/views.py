@@ -124,7 +124,7 @@ def _solid(frame: LabelFrame, names: Array, cells: pd.DataFrame, allowance: int)
     coarsest, cropped = max(cell_size(cells, frame) / 3, grid), False
     while extent.all():
         picks = [
-            first + np.arange(min(step, length) / 2, length, step).astype(int)
+            first + np.arange(min(step, length) / 2, length, step).astype(int).clip(max=length - 1)
             for first, length, step in zip(start, extent, grid / voxel, strict=True)
         ]
         rows = np.stack([rows_of(labels[z][np.ix_(*picks[1:])], names) for z in picks[0]])
