@@ -40,7 +40,7 @@ def growth(labels, voxel):
 def test_a_label_that_covers_the_outside_is_the_outside():
     labels = np.pad(BRICKS, ((8, 0), (0, 0), (0, 0))) + 1
     measured = measure(labels, (1.0, 1.0, 1.0), MeasureSettings(method="tissue"))
-    assert measured.cells.layer[1:].tolist() == ["L1"] * 49 + ["L2"] * 49 + ["inner"] * 98
+    assert measured.cells.layer.tolist() == [""] + ["L1"] * 49 + ["L2"] * 49 + ["inner"] * 98
     assert "Label 1 covers the outside" in measured.flags[0]
     assert outer_layer(describe(LabelFrame(labels, (1.0, 1.0, 1.0)))).moments.label.tolist() == [
         *range(2, 51)

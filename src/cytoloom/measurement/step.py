@@ -119,7 +119,7 @@ def measure(
             labels = np.where(np.isin(labels, outside), 0, labels)
             flags.append(_LABELLED_OUTSIDE.format(outside[0]))
         layers, walls = measure_tissue(labels, voxel)
-        table = table.merge(layers, on="label", how="left")
+        table = table.merge(layers, on="label", how="left").fillna({"layer": ""})
     medians = table.loc[~at_edge].reindex(columns=columns.SUMMARISED).median()
     frame |= {f"median_{name}": median for name, median in medians.items()}
     return Measurements(table, frame, walls, models, estimates, flags)
