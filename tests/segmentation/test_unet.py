@@ -68,9 +68,25 @@ def test_noise_holds_no_cells_when_enlarged_or_deconvolved():
     assert not cytoloom.segment(restored, VOXEL).any()
 
 
-def test_one_dim_cell_in_a_wide_field_is_found():
-    image, truth = stack(cells=1, shape=(24, 200, 200), imaging=Imaging(sbr=1.2))
-    assert f1(truth, cytoloom.segment(image, VOXEL)) == 1
+@pytest.mark.parametrize(
+    ("shape", "voxel", "sbr"),
+    [
+        ((24, 200, 200), VOXEL, 1.2),
+        ((10, 60, 60), (0.5, 0.2, 0.2), 2.2),
+        ((10, 40, 40), (0.5, 0.3, 0.3), 2.2),
+    ],
+)
+def test_a_lone_cell_is_found_and_no_noise_with_it(shape, voxel, sbr):
+    image, truth = stack(cells=1, shape=shape, voxel=voxel, imaging=Imaging(sbr=sbr))
+    assert f1(truth, cytoloom.segment(image, voxel)) == 1
+
+
+def test_a_packed_field_in_thick_slices_keeps_its_cells():
+    voxel = (0.3, 0.13, 0.13)
+    image, truth = stack(cells=250, shape=(20, 80, 80), voxel=voxel, imaging=Imaging(sbr=1.5))
+    middle = np.s_[4:, 8:-8, 8:-8]
+    options = SegmentSettings(min_confidence=0)
+    assert (cytoloom.segment(image[middle], voxel, options) > 0).mean() > 0.85 * (truth[middle] > 0).mean()
 
 
 def test_gain_offset_and_padding_change_nothing(clean):

@@ -55,6 +55,8 @@ def is_question(passed_on: list[str]) -> bool:
 
 def snakemake_arguments(cores: int | None, profile: str, conda: bool, passed_on: list[str]) -> list[str]:
     words = ["--profile", str(_profile_folder(profile)), "--workflow-profile", "none", "--drop-metadata"]
+    # The results folder has its own lock, and Snakemake's fails on a path with braces.
+    words.append("--nolock")
     if profile == "local":
         memory_mb = int(0.9 * psutil.virtual_memory().total / 1e6)
         has_gpu = Path("/dev/nvidiactl").exists()

@@ -1,5 +1,7 @@
 """Segment bacteria with the U-Net."""
 
+import math
+
 import numpy as np
 from scipy.special import expit
 
@@ -13,11 +15,13 @@ from cytoloom.segmentation.unet.contrast import Contrast
 from cytoloom.segmentation.unet.grid import Grid
 from cytoloom.segmentation.unet.joining import join
 from cytoloom.segmentation.unet.model import Model
+from cytoloom.segmentation.unet.noise import within_noise
 from cytoloom.segmentation.unet.pieces import cut_pieces
 from cytoloom.segmentation.unet.prediction import FINE_SCALE, Prediction, Predictor
 from cytoloom.segmentation.unet.survey import survey
 
 _DOUBTFUL = 0.7
+_MUCH_ENLARGED = 3
 _ONLY_NOISE = "Nothing as large as a cell stands out from the noise, so the frame has no cells."
 # Mirror images to average over, by the least clarity: averaging pays only where the network is unsure.
 _PASSES = ((0.48, 1), (0.44, 2), (0.01, 4), (0, 1))
@@ -52,6 +56,11 @@ def segment(image: Array, voxel: Voxel, settings: SegmentSettings) -> Segmentati
     del prediction, scaled
     parts = np.ascontiguousarray(grid.leave_labels(parts))
     parts *= inside
+
+    if math.prod(grid.scaled) > _MUCH_ENLARGED * image.size:
+        cell_of_part[
+            within_noise(cell_of_part[parts], cell_of_part.max() + 1, image, voxel)[cell_of_part]
+        ] = 0
 
     shown = np.zeros(len(cell_of_part), bool)
     for plane in parts:

@@ -11,6 +11,7 @@ from cytoloom.frames import Array, Voxel
 from cytoloom.segmentation.unet import network
 from cytoloom.segmentation.unet.contrast import Contrast
 from cytoloom.segmentation.unet.grid import Grid, model_step
+from cytoloom.segmentation.unet.noise import is_noise
 from cytoloom.segmentation.unet.prediction import COARSE_SCALE, FINE_SCALE, Predictor
 
 _PROBE_UM = np.array([4.8, 8.0, 8.0])
@@ -19,8 +20,6 @@ _FEWEST_CORE_BLOCKS = 20
 _SUSPECT_WIDTH, _THIN_WIDTH = 0.9, 0.56
 _CLEAR = 0.45
 _FAINTEST_CORE = 0.05
-# Noise, even deconvolved, has about the same power at a cell's scale as below it. Cells have 4 times more.
-_NOISE_GRAIN_UM, _LEAST_POWER_RISE = 0.4, 1.6
 
 
 class Survey(NamedTuple):
@@ -31,26 +30,14 @@ class Survey(NamedTuple):
 def survey(image: Array, voxel: Voxel, predictor: Predictor) -> Survey | None:
     """Look at the usual scale and, if the cells may be thin, at a finer one. None for mere noise."""
     probe = image[_brightest_box(image, voxel)]
-    if _is_noise(probe, voxel):
+    if is_noise(probe, voxel):
         return None
     best = _follow_width(probe, voxel, predictor, None)
-    if best.width and best.width < _SUSPECT_WIDTH and best.clarity < _CLEAR:
+    if best.width and best.width < _SUSPECT_WIDTH and best.clarity < _CLEAR and 4 * voxel[2] <= _THIN_WIDTH:
         thin = _follow_width(probe, voxel, predictor, _THIN_WIDTH)
         if thin.width and thin.clarity > best.clarity:
             return thin
     return best
-
-
-def _is_noise(probe: Array, voxel: Voxel) -> bool:
-    """Enlarged or deconvolved, noise can pass for tightly packed cells, so the network is not asked."""
-    grain = np.round(_NOISE_GRAIN_UM / np.array(voxel)).astype(int).clip(1)
-    values = torch.from_numpy(probe.astype(np.float32))[None]
-    powers = []
-    for block in (np.minimum(grain * scale, probe.shape) for scale in (1, 2, 4)):
-        means = functional.avg_pool3d(values, block.tolist())
-        if means.numel() >= 27:
-            powers.append(float(means.var()) * block.prod())
-    return len(powers) > 1 and max(powers[1:]) <= _LEAST_POWER_RISE * powers[0]
 
 
 def _follow_width(probe: Array, voxel: Voxel, predictor: Predictor, guess: float | None) -> Survey:
