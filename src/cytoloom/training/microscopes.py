@@ -18,11 +18,11 @@ def random_imaging(rng: np.random.Generator, zoom: float, untidy: bool) -> Imagi
         return log_uniform(rng, low, high) if rng.random() < chance * (1 if untidy else 0.3) else 0.0
 
     shell = 1.0 if rng.random() < 0.65 else rng.uniform(0.6, 1)
-    membrane = rng.choice([0.0, shell, rng.uniform(0.2, 0.7)], p=[0.42, 0.53, 0.05])
+    membrane = float(rng.choice([0.0, shell, rng.uniform(0.2, 0.7)], p=[0.42, 0.53, 0.05]))
     stain = Stain(
         membrane=membrane,
         # A second strain with another stain, or cells that have taken up the dye.
-        other_membrane=rng.choice([0.0, rng.uniform(0.4, 0.9)]),
+        other_membrane=float(rng.choice([0.0, rng.uniform(0.4, 0.9)])),
         other_share=rng.uniform(0.2, 0.7) if membrane and rng.random() < (0.4 if untidy else 0.12) else 0,
         membrane_depth=rng.uniform(-0.01, 0.04),
         between_cells=rng.uniform(0.1, 0.6) if untidy else max(rng.uniform(-0.04, 0.35), 0),
