@@ -8,7 +8,7 @@ from typing import Any
 import tifffile
 
 from cytoloom.frames import Array, LabelFrame, Voxel
-from cytoloom.io.stacks import read_stack
+from cytoloom.io.stacks import ome_voxel, read_stack
 
 
 def read_label_frame(path: Path, z_correction: float = 1.0) -> LabelFrame:
@@ -40,9 +40,8 @@ def write_series(path: Path, images: Array, voxel: Voxel, interval_min: float) -
         "UUID": str(uuid.NIL),
         "TimeIncrement": interval_min,
         "TimeIncrementUnit": "min",
+        **ome_voxel(voxel),
     }
-    for axis, size in zip("ZYX", voxel, strict=True):
-        metadata |= {f"PhysicalSize{axis}": size, f"PhysicalSize{axis}Unit": "µm"}
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{path.name}")
     tifffile.imwrite(unfinished, images, ome=True, photometric="minisblack", metadata=metadata)

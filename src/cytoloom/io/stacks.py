@@ -48,10 +48,17 @@ def write_stack(path: str | Path, array: Array, voxel: Voxel, channels: Sequence
         second.overwrite(f"ImageJ=1.11a\nunit=micron\nspacing={float(voxel[0])}\n")
 
 
-def _ome_xml(array: Array, voxel: Voxel, channels: Sequence[str] | None) -> bytes:
-    fields: dict[str, Any] = {} if channels is None else {"Channel": {"Name": list(channels)}}
+def ome_voxel(voxel: Voxel) -> dict[str, Any]:
+    """The OME-XML attributes that state a voxel size."""
+    fields: dict[str, Any] = {}
     for axis, size in zip("ZYX", voxel, strict=True):
         fields |= {f"PhysicalSize{axis}": float(size), f"PhysicalSize{axis}Unit": "µm"}
+    return fields
+
+
+def _ome_xml(array: Array, voxel: Voxel, channels: Sequence[str] | None) -> bytes:
+    fields: dict[str, Any] = {} if channels is None else {"Channel": {"Name": list(channels)}}
+    fields |= ome_voxel(voxel)
     # With a fixed identifier, equal results are equal files.
     ome = tifffile.OmeXml(UUID=str(uuid.NIL))
     planes = (math.prod(array.shape[:-2]), 1, 1, *array.shape[-2:], 1)

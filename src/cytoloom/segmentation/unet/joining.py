@@ -47,8 +47,9 @@ def join(pieces: Pieces, referee: Referee) -> Cells:
     odds, stale = np.zeros(len(pieces.pairs)), np.ones(len(pieces.pairs), bool)
     for needed in _STAGES:
         while True:
-            for start in range(0, stale.sum(), _CONTACTS_AT_ONCE):
-                rows = np.flatnonzero(stale)[start : start + _CONTACTS_AT_ONCE]
+            unjudged = np.flatnonzero(stale)
+            for start in range(0, len(unjudged), _CONTACTS_AT_ONCE):
+                rows = unjudged[start : start + _CONTACTS_AT_ONCE]
                 odds[rows] = referee((group, pieces.pairs[rows]), pair_features(pieces, usual, rows))
             stale[:] = False
             chosen = _best_choices(pieces, odds, needed)

@@ -17,7 +17,7 @@ from cytoloom.segmentation.unet.joining import join
 from cytoloom.segmentation.unet.model import Model
 from cytoloom.segmentation.unet.noise import within_noise
 from cytoloom.segmentation.unet.pieces import cut_pieces
-from cytoloom.segmentation.unet.prediction import FINE_SCALE, Prediction, Predictor
+from cytoloom.segmentation.unet.prediction import CHANCE, Prediction, Predictor
 from cytoloom.segmentation.unet.survey import survey
 
 _DOUBTFUL = 0.7
@@ -25,7 +25,7 @@ _MUCH_ENLARGED = 3
 _ONLY_NOISE = "Nothing as large as a cell stands out from the noise, so the frame has no cells."
 # Mirror images to average over, by the least clarity: averaging pays only where the network is unsure.
 _PASSES = ((0.48, 1), (0.44, 2), (0.01, 4), (0, 1))
-_GREY = (255 * expit(np.arange(256, dtype=np.uint8).view(np.int8) / FINE_SCALE)).astype(np.uint8)
+_GREY = (255 * CHANCE).astype(np.uint8)
 
 
 def segment(image: Array, voxel: Voxel, settings: SegmentSettings) -> Segmentation:

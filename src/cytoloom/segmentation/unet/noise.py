@@ -10,7 +10,7 @@ from cytoloom.frames import Array, Voxel
 _GRAIN_UM = 0.4
 # Noise, even deconvolved, has about the same power at a cell's scale as below it. Cells have 4 times more.
 _LEAST_POWER_RISE = 1.6
-# Objects made of noise stay under 5 standard errors above the background; the dimmest cells pass 10.
+# Objects made of noise stay under about 5 standard errors above the background.
 _LEAST_STANDARD_ERRORS = 7
 
 

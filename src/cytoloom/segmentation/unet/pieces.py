@@ -8,7 +8,7 @@ import numpy as np
 from cytoloom.frames import Array
 from cytoloom.segmentation.unet.contrast import Contrast
 from cytoloom.segmentation.unet.network import AXIS_UNIT
-from cytoloom.segmentation.unet.prediction import COARSE_SCALE, FINE_SCALE, Prediction
+from cytoloom.segmentation.unet.prediction import CHANCE, COARSE_SCALE, FINE_SCALE, Prediction
 
 # Columns of a piece's sums. A voxel's vote is the point on the cell's axis that it points to.
 COUNT, INSIDE, MASK, CORE, LOG_RADIUS, BRIGHTNESS, AT_EDGE, REACH = range(8)
@@ -25,7 +25,6 @@ CONTACT_SUMS = 6
 # Pieces reach a little past the mask, to a chance of 0.27, so that they bridge a cell's dim stretches.
 _FAINT = -FINE_SCALE
 _STEP = AXIS_UNIT / FINE_SCALE
-_CHANCE = 1 / (1 + np.exp(-np.arange(256, dtype=np.uint8).view(np.int8) / FINE_SCALE))
 
 
 @dataclass(frozen=True)
@@ -101,13 +100,13 @@ def _sum_pieces(labels: Array, count: int, fine: Array, coarse: Array, image: Ar
                 row = labels[z, y, x] - 1
                 if row < 0:
                     continue
-                core = _CHANCE[fine[z, y, x, 1]]
+                core = CHANCE[fine[z, y, x, 1]]
                 step = (fine[z, y, x, 2] * _STEP, fine[z, y, x, 3] * _STEP, fine[z, y, x, 4] * _STEP)
                 vote = (z + step[0], y + step[1], x + step[2])
                 peak[row] = max(peak[row], core)
                 sums[row, COUNT] += 1
                 sums[row, INSIDE] += fine[z, y, x, 0] > 0
-                sums[row, MASK] += _CHANCE[fine[z, y, x, 0]]
+                sums[row, MASK] += CHANCE[fine[z, y, x, 0]]
                 sums[row, CORE] += core
                 sums[row, LOG_RADIUS] += coarse[z // 2, y // 2, x // 2, 9] / COARSE_SCALE
                 sums[row, BRIGHTNESS] += image[z, y, x]
@@ -153,13 +152,13 @@ def _sum_contacts(labels: Array, count: int, fine: Array, room: int) -> tuple[in
                         row, found = found, found + 1
                         pairs[row, 0], pairs[row, 1], older[row] = low, high, newest[low]
                         newest[low] = row
-                    core = _CHANCE[min(fine[z, y, x, 1], fine[k, j, i, 1])]
+                    core = CHANCE[min(fine[z, y, x, 1], fine[k, j, i, 1])]
                     gap = 0.0
                     for n in range(3):
                         gap += ((n == axis) + (fine[k, j, i, 2 + n] - fine[z, y, x, 2 + n]) * _STEP) ** 2
                     saddle[row] = max(saddle[row], core)
                     sums[row, FACES] += 1
-                    sums[row, FACE_MASK] += _CHANCE[min(fine[z, y, x, 0], fine[k, j, i, 0])]
+                    sums[row, FACE_MASK] += CHANCE[min(fine[z, y, x, 0], fine[k, j, i, 0])]
                     sums[row, FACE_CORE] += core
                     sums[row, VOTE_GAP] += np.sqrt(gap)
                     sums[row, WEIGHT] += core**2

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy.special import expit
 from torch.nn import functional
 
 from cytoloom.frames import Array, Voxel
@@ -12,7 +11,7 @@ from cytoloom.segmentation.unet import network
 from cytoloom.segmentation.unet.contrast import Contrast
 from cytoloom.segmentation.unet.grid import Grid, model_step
 from cytoloom.segmentation.unet.noise import is_noise
-from cytoloom.segmentation.unet.prediction import COARSE_SCALE, FINE_SCALE, Predictor
+from cytoloom.segmentation.unet.prediction import CHANCE, COARSE_SCALE, Predictor
 
 _PROBE_UM = np.array([4.8, 8.0, 8.0])
 _FEWEST_CORE_BLOCKS = 20
@@ -47,7 +46,7 @@ def _follow_width(probe: Array, voxel: Voxel, predictor: Predictor, guess: float
         grid = Grid.for_cells(probe.shape, voxel, guess)
         scaled = grid.enter(probe)
         prediction = predictor(scaled, Contrast.of(scaled))
-        core = expit(prediction.fine[::2, ::2, ::2, network.CORE] / FINE_SCALE)
+        core = CHANCE[prediction.fine[::2, ::2, ::2, network.CORE]]
         if np.count_nonzero(core > 0.5) < _FEWEST_CORE_BLOCKS:
             break
         log_radius = np.median(prediction.coarse[core > 0.5, network.LOG_RADIUS]) / COARSE_SCALE
