@@ -18,7 +18,7 @@ from cytoloom.segmentation.unet.network import COARSE, FINE, STRIDE, UNet, fast_
 FINE_SCALE = 32.0
 COARSE_SCALE = 64.0
 # The chance that a stored logit stands for. A negative one indexes from the end.
-CHANCE = 1 / (1 + np.exp(-np.arange(256, dtype=np.uint8).view(np.int8) / FINE_SCALE))
+CHANCE = 1 / (1 + np.exp(np.arange(256, dtype=np.uint8).view(np.int8) / -FINE_SCALE))
 
 # Axes to mirror in each pass. Any four in a row mirror every axis twice.
 MIRRORS = ((), (0, 1, 2), (0,), (1, 2), (1,), (0, 2), (2,), (0, 1))
