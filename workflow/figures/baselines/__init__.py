@@ -1,0 +1,1 @@
+"""Other methods, against which the studies compare cytoloom's."""
