@@ -11,6 +11,7 @@ from cytoloom.training.batches import Batches
 from cytoloom.training.judges import make_cases, train_judges
 from cytoloom.training.material import Material
 from cytoloom.training.recipe import SCENE_SHAPE, Recipe
+from cytoloom.training.targets import loss
 from cytoloom.training.trainer import Trainer
 
 # Larger than the U-Net's scenes, so that most cells are whole.
@@ -26,7 +27,7 @@ class Course:
         torch.manual_seed(recipe.seed)
         self._recipe, self._material, self._tuning = recipe, material, start is not None
         self._model = start or Model()
-        self.trainer = Trainer(self._model.network, device)
+        self.trainer = Trainer(self._model.network, device, loss)
 
     def steps(self) -> Iterator[float]:
         """Take the steps that are left, yielding each one's loss."""

@@ -28,9 +28,9 @@ def targets(rows: Array, axes: Array, radii: Array, corners: Array) -> tuple[Arr
     return fine, coarse
 
 
-def loss(fine: Tensor, coarse: Tensor, true_fine: Tensor, true_coarse: Tensor) -> Tensor:
+def loss(output: tuple[Tensor, Tensor], true_fine: Tensor, true_coarse: Tensor, corners: Tensor) -> Tensor:
     """The terms of the loss: mask, core, vector to the axis, vector to the centre, direction and radius."""
-    fine, coarse = fine.float(), coarse.float()
+    fine, coarse = output[0].index_select(4, corners).float(), output[1].float()
     inside, weight = true_fine[..., network.MASK], true_fine[..., FINE]
     mask, core, to_axis = fine.split([1, 1, 3], dim=-1)
     entropy = functional.binary_cross_entropy_with_logits
