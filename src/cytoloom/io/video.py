@@ -1,0 +1,146 @@
+"""Read a video as a stream of pictures with their true times."""
+
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, repeat
+from pathlib import Path
+
+import av
+from av.video.frame import VideoFrame
+
+from cytoloom.errors import InputError
+from cytoloom.io.video_container import damaged, indexed_stamps, open_stream, shown_stamps, still_image
+from cytoloom.io.video_pictures import Converter, Display, VideoPicture
+
+MOST_FRAMES = 2_000_000
+SIDES = range(32, 4097)
+
+_PIXELS_AHEAD = 16 * 1920 * 1080
+_MOST_AHEAD = 32
+# No codec shows a frame further than this from its place in the file.
+_REORDERING = 16
+
+
+@dataclass(frozen=True)
+class Video:
+    """A video that `probe` has checked. Its size is as shown: upright, with square pixels."""
+
+    path: Path
+    frames: int
+    rate: float
+    codec: str
+    display: Display
+    pixel_aspect: float
+    _tick_s: float
+    _first_stamp: int | None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.display.size
+
+    @property
+    def seconds(self) -> float:
+        return self.frames / self.rate
+
+    @cached_property
+    def times(self) -> list[float]:
+        """Each frame's time in seconds from the first."""
+        return [(stamp - self._stamps[0]) * self._tick_s for stamp in self._stamps]
+
+    @cached_property
+    def _stamps(self) -> list[int]:
+        # A video cut from a longer one may start with frames that need earlier ones. No player shows them.
+        first = self._first_stamp
+        return [stamp for stamp in shown_stamps(self.path) if first is None or stamp >= first]
+
+    def pictures(self, frames: range | None = None) -> Iterator[VideoPicture]:
+        """All frames, or a run of them. A second thread decodes ahead of the caller."""
+        numbers = range(len(self._stamps))
+        if frames is not None:
+            numbers = numbers[frames.start : frames.stop]
+        ahead = min(_MOST_AHEAD, _PIXELS_AHEAD // (self.size[0] * self.size[1]))
+        with closing(self._decode(numbers)) as source, ThreadPoolExecutor(1) as worker:
+            yield from worker.map(next, repeat(source, len(numbers)), buffersize=ahead)
+
+    def pictures_at(self, numbers: Iterable[int]) -> Iterator[VideoPicture]:
+        """A few frames, found by seeking."""
+        for number in numbers:
+            yield from self._decode(range(number, number + 1))
+
+    def _decode(self, numbers: range) -> Generator[VideoPicture]:
+        converter, number = Converter(self.display), numbers.start
+        try:
+            with closing(self._frames_from(number)) as frames:
+                for _, frame in zip(numbers, frames, strict=False):
+                    if frame.is_corrupt:
+                        break
+                    yield VideoPicture(number, self.times[number], frame, converter)
+                    number += 1
+        except av.FFmpegError:
+            pass
+        if number < numbers.stop:
+            raise damaged(self.path, f"it cannot be decoded from frame {number} ({self.times[number]:.1f} s)")
+
+    def _frames_from(self, start: int) -> Generator[VideoFrame]:
+        """Frames in unbroken order: they end where one is missing."""
+        with open_stream(self.path) as (container, stream):
+            # Decoders paint over damage. H.264's marks such frames, and if strict fails on sound ones too.
+            if self.codec != "h264":
+                stream.cctx.options = {"err_detect": "explode"}
+            stream.cctx.thread_count = 1
+            if self._first_stamp is None:
+                yield from islice(container.decode(stream), start, None)
+                return
+            if start > _REORDERING:
+                container.seek(self._stamps[start - _REORDERING], stream=stream)
+            frames = (frame for frame in container.decode(stream) if frame.pts >= self._stamps[start])
+            for stamp, frame in zip(self._stamps[start:], frames, strict=False):
+                if frame.pts != stamp:
+                    return
+                yield frame
+
+
+def probe(path: str | Path) -> Video:
+    """Check a video from its index and its first frame."""
+    path = Path(path)
+    with open_stream(path) as (container, stream):
+        _check_size(path, stream.cctx.width, stream.cctx.height)
+        stamps = indexed_stamps(path, container, stream)
+        if len(stamps) > MOST_FRAMES:
+            raise InputError(f"{path}: it has over {MOST_FRAMES:,} frames. Cut it into shorter videos.")
+        try:
+            first = next(container.decode(stream), None)
+        except av.FFmpegError:
+            first = None
+        if first is None or not stamps:
+            raise damaged(path, "its first frame cannot be decoded")
+        if stamps[-1] <= stamps[0]:
+            raise still_image(path)
+        pixel_aspect, tick_s = float(stream.sample_aspect_ratio or 1), float(stream.time_base)
+        display = Display.of(first, pixel_aspect)
+        _check_size(path, *display.size)
+        rate = (len(stamps) - 1) / ((stamps[-1] - stamps[0]) * tick_s)
+        # Reordered frames in AVI carry no stamps that could be trusted: they are counted instead.
+        counted = container.format.name == "avi" and stream.cctx.has_b_frames
+        codec = stream.cctx.codec.canonical_name
+        return Video(
+            path, len(stamps), rate, codec, display, pixel_aspect, tick_s, None if counted else first.pts
+        )
+
+
+def _check_size(path: Path, width: int, height: int) -> None:
+    if not width or not height:
+        raise damaged(path, "its frames have no size")
+    if width not in SIDES or height not in SIDES:
+        raise InputError(
+            f"{path}: its frames are {width} x {height} pixels, and each side must be {SIDES[0]} to "
+            f"{SIDES[-1]}. Scale it to between 480p and 1080p."
+        )
+
+
+def read_video(path: str | Path, frames: range | None = None) -> Iterator[VideoPicture]:
+    """The pictures of an MP4, MOV or AVI file, one at a time. Damage raises `InputError`."""
+    return probe(path).pictures(frames)
