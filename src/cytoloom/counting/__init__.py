@@ -1,0 +1,1 @@
+"""Count mosquitoes in arm-in-cage video."""

@@ -1,0 +1,1 @@
+"""Train the networks that find the window and the mosquitoes."""
