@@ -16,8 +16,8 @@ REDUCED = "Reduced run (--quick): fewer seeds and smaller inputs."
 _LETTERS_AN_INCH, _LINE_INCHES = 16, 0.16
 
 
-def make(study: str, effort: Effort, folder: Path) -> None:
-    """Write each result of the study into `folder`, with a NAME.json for the index."""
+def make(study: str, effort: Effort, folder: Path) -> list[str]:
+    """Write each result of the study into `folder`, with a NAME.json for the index. Returns their names."""
     module = import_module(f"figures.studies.{study}")
     made = []
     with style():
@@ -26,10 +26,12 @@ def make(study: str, effort: Effort, folder: Path) -> None:
             made.append(result.name)
     if sorted(made) != sorted(module.MAKES):
         raise ValueError(f"{study} made {made}, but its MAKES lists {module.MAKES}")
+    return made
 
 
 def _write(result: Table | Plate, quick: bool, folder: Path) -> None:
     entry: dict[str, object] = {key: getattr(result, key) for key in ("name", "title", "data", "notes")}
+    entry["reduced"] = quick
     file = folder / file_name(result.name)
     if result.scores is not None:
         entry["scores"] = result.scores.table().to_dict("list")

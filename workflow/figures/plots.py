@@ -21,7 +21,7 @@ def grid(rows: int, columns: int, height: float = 2.6) -> tuple[Figure, Array]:
 
 
 def show_image(axes: Axes, plane: Array, title: str = "", aspect: float = 1.0) -> None:
-    """A grey plane, stretched to its own range, or an RGB one. `aspect` is a pixel's height over its width."""
+    """A grey plane, stretched to its range, or an RGB one. `aspect` is a pixel's height over its width."""
     low, high = np.percentile(plane, (0.2, 99.8)) if plane.ndim == 2 else (None, None)
     axes.imshow(plane, cmap="gray", vmin=low, vmax=high, aspect=aspect, interpolation="nearest")
     axes.set(title=title, xticks=[], yticks=[])

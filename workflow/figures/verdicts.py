@@ -27,7 +27,8 @@ def verdicts(table: pd.DataFrame) -> list[str]:
 def _below_quoted(rows: pd.DataFrame) -> Iterator[str]:
     worse = (rows["role"] == "cytoloom") & (rows["measured_merit"] < rows["quoted_merit"])
     for _, row in rows[worse].iterrows():
-        yield f"our {row.method} is worse than published ({number(row.measured)} against {number(row.quoted)})"
+        values = f"{number(row.measured)} against {number(row.quoted)}"
+        yield f"our {row.method} is worse than published ({values})"
 
 
 def _behind_baseline(rows: pd.DataFrame) -> Iterator[str]:

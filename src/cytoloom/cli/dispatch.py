@@ -13,13 +13,14 @@ from cytoloom.cli.terminal import complain
 from cytoloom.errors import InputError
 
 COMMANDS = {
-    "run": "analyse stacks, from raw images to a report",
+    "run": "analyse stacks or videos, from raw images to a report",
     "init": "write a config and a sample sheet to edit",
     "inspect": "show how a file is read",
     "demo": "simulate a small time-lapse and analyse it",
     "simulate": "make stacks whose cells and lineage are known",
     "train": "train or fine-tune the U-Net",
     "score": "compare labels and lineages with a truth",
+    "figures": "make both dissertations' tables and figures again",
 }
 BAD_INPUT = 2
 INTERRUPTED = 130
