@@ -1,10 +1,9 @@
-// The controls: which sample, frame, plane and measure the two views show.
+// The controls: which frame, plane and measure the two views show.
 
 const ARRAYS = { uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array, float32: Float32Array, float64: Float64Array };
 const BY_LABEL = { name: "label", title: "Label", identity: true };
 const ALWAYS_READ_OUT = ["track", "length_um", "width_um", "volume_um3", "layer"];
 
-const element = (id) => document.getElementById(id);
 const sliceView = new SliceView(element("slice"));
 const solidView = new SolidView(element("solid"));
 let sample, frame, chosenZ;
@@ -27,11 +26,7 @@ async function loadFrame(view) {
   return { view, values, volume: view.solid && (await unpack(view.solid.rows)) };
 }
 
-function chooseSample(index) {
-  const picker = element("sample");
-  picker.selectedIndex = index;
-  for (const part of document.querySelectorAll("[data-sample]")) part.hidden = +part.dataset.sample !== index;
-  for (const name of document.querySelectorAll(".sample-name")) name.textContent = picker.value;
+function showSample(index) {
   sample = JSON.parse(element(`viewer-${index}`).textContent);
   element("viewer").hidden = !sample.frames;
   element("no-viewer").hidden = !!sample.frames;
@@ -136,6 +131,5 @@ element("plane").oninput = ({ target }) => {
 };
 for (const id of ["zoom", "outlines"]) element(id).oninput = () => redraw(false);
 for (const id of ["time", "measure", "cut"]) element(id).oninput = () => redraw(true);
-element("sample").onchange = ({ target }) => chooseSample(target.selectedIndex);
-for (const link of document.querySelectorAll("[data-choose]")) link.onclick = () => chooseSample(+link.dataset.choose);
-chooseSample(0);
+document.addEventListener("sample", ({ detail }) => showSample(detail));
+showSample(0);

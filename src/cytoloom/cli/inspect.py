@@ -1,4 +1,4 @@
-"""Show how a file or folder is read: its axes, scenes, channels, voxel size and frame times."""
+"""Show how a file or folder is read: its axes, scenes, channels, voxel size and frame times; or a video's."""
 
 import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -11,7 +11,7 @@ _LISTED_SCENES = 12
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="an image, or a folder with one file a time point")
+    parser.add_argument("file", type=Path, help="an image, a video, or a folder with one file a time point")
     parser.add_argument("--json", action="store_true", help="print JSON; what the file does not say is null")
     parser.add_argument("--scene", type=int, default=0, metavar="N", help="the scene to describe, from 0")
     parser.add_argument("--axes", type=_axes, help="a TIFF's stored axes, such as TZYX, as in prepare.axes")
@@ -28,14 +28,37 @@ def _axes(text: str) -> str:
 
 
 def run(arguments: Namespace) -> None:
-    from cytoloom.io.summary import summarise
+    from cytoloom.io.video_container import SUFFIXES
 
-    summary = summarise(arguments.file, arguments.scene, arguments.axes)
+    if arguments.file.suffix.lower() in SUFFIXES:
+        from cytoloom.io.video_summary import summarise_video
+
+        summary, lines = summarise_video(arguments.file), _video_lines
+    else:
+        from cytoloom.io.summary import summarise
+
+        summary, lines = summarise(arguments.file, arguments.scene, arguments.axes), _lines
     if arguments.json:
         print(json.dumps(summary))
         return
-    for title, text in _lines(summary):
+    for title, text in lines(summary):
         say(f"{title:<12}{text}")
+
+
+def _video_lines(summary: dict[str, Any]) -> list[tuple[str, str]]:
+    shortest, longest = (1000 * gap for gap in summary["frame_gap_s"])
+    uneven = f"; {shortest:.0f} to {longest:.0f} ms apart" if longest > 1.2 * shortest else ""
+    turned = ", turned {rotation} degrees clockwise" if summary["rotation"] else ""
+    stretched = (
+        ", stretched {pixel_aspect:.3g} times along the stored width" if summary["pixel_aspect"] != 1 else ""
+    )
+    lines = {
+        "File": "{path}",
+        "Video": "{codec}, {seconds:.1f} s",
+        "Frames": "{frames}, {rate:.4g} a second" + uneven,
+        "Picture": "{width} x {height} pixels (x, y)" + turned + stretched,
+    }
+    return [(title, line.format_map(summary)) for title, line in lines.items()]
 
 
 def _lines(summary: dict[str, Any]) -> list[tuple[str, str]]:

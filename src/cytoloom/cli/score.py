@@ -1,4 +1,4 @@
-"""Compare labels, and lineages where both sides have a cells.csv, with a truth."""
+"""Compare with a truth: labels, and lineages where both sides have a cells.csv; or mosquito counts."""
 
 import json
 import math
@@ -25,8 +25,12 @@ _LINEAGE_LINES = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("found", type=Path, help="a label image, a folder of them, or a folder of results")
-    parser.add_argument("truth", type=Path, help="the true labels, in any of the same forms")
+    parser.add_argument(
+        "found", type=Path, help="a folder of results, a label image or a folder of them, or counts.csv"
+    )
+    parser.add_argument(
+        "truth", type=Path, help="the true labels in any of the same forms, or your own counts"
+    )
     parser.add_argument("--lineage", type=Path, metavar="CSV", help="the true links: frame, label, previous")
     parser.add_argument("--sample", metavar="NAME", help="the sample to score, in results that have several")
     parser.add_argument(
@@ -39,6 +43,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    if (arguments.found / "counts.csv").is_file() or arguments.found.suffix.lower() == ".csv":
+        from cytoloom.cli import score_counts
+
+        scores, lines = score_counts.score(arguments), score_counts.LINES
+    else:
+        scores = _score_labels(arguments)
+        lines = _LINES | (_LINEAGE_LINES if "link_f1" in scores else {})
+    if arguments.json:
+        print(json.dumps({name: None if math.isnan(value) else value for name, value in scores.items()}))
+        return
+    for title, line in lines.items():
+        say(f"{title:<11}{line.format_map(scores)}")
+
+
+def _score_labels(arguments: Namespace) -> dict[str, float]:
     from cytoloom.frames import Array, Voxel
     from cytoloom.io.samples import read_labels
     from cytoloom.io.scored import locate, read_lineage
@@ -85,9 +104,4 @@ def run(arguments: Namespace) -> None:
             size = (frame if sized is found else true_frame).voxel
             yield number, read_labels(true_frame, true_sample), read_labels(frame, sample), size
 
-    scores = score_series(images(), lineages, arguments.iou) | {"iou": arguments.iou}
-    if arguments.json:
-        print(json.dumps({name: None if math.isnan(value) else value for name, value in scores.items()}))
-        return
-    for title, line in (_LINES | (_LINEAGE_LINES if "link_f1" in scores else {})).items():
-        say(f"{title:<11}{line.format_map(scores)}")
+    return score_series(images(), lineages, arguments.iou) | {"iou": arguments.iou}

@@ -1,8 +1,11 @@
-"""Film a simulated colony. Writes image.ome.tif, and under truth/ its labels and lineage."""
+"""Film a simulated colony: image.ome.tif, and under truth/ its labels and lineage.
+Or a mosquito assay: video.mp4, and under truth/ its counts and landings."""
 
 import argparse
+import math
 from pathlib import Path
 
+from cytoloom.cli.checks import check_kind, check_new_folder
 from cytoloom.cli.terminal import say
 from cytoloom.errors import InputError
 
@@ -20,13 +23,27 @@ _STAINS: dict[str, dict[str, float]] = {
 }
 _MOST_CELLS = 100_000
 _MOST_VOXELS = 2_000_000_000
+_LIMITS: dict[str, dict[str, tuple[float, float]]] = {
+    "biofilm": {"cells": (1, _MOST_CELLS), "frames": (1, 1000), "doubling": (1, 1000), "shape": (8, 4096)}
+    | {"sbr": (1, 100), "tilt": (-90, 90), "voxel": (0.03, 1)},
+    "mosquito": {
+        "frames": (2, 100_000),
+        "size": (240, 3840),
+        "rate": (1, 240),
+        "mosquitoes": (0, 100),
+        "length": (8, 120),
+    },
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
+    add("--kind", choices=["biofilm", "mosquito"], default="biofilm")
+    add("--frames", type=int, help="default: 8 of a biofilm, or 300 of a video")
+    add("--seed", type=int, default=0)
+    add = parser.add_argument_group("biofilm").add_argument
     add("--cells", type=int, default=40, help="in the first frame; default: %(default)s")
-    add("--frames", type=int, default=8, help="default: %(default)s")
     add("--doubling", type=float, default=6, metavar="FRAMES", help="frames a doubling; default: %(default)s")
     add("--shape", type=int, nargs=3, default=[48, 160, 160], metavar=("Z", "Y", "X"), help="in voxels")
     add("--voxel", type=float, nargs=3, default=[0.1, 0.1, 0.1], metavar=("Z", "Y", "X"), help="in um")
@@ -35,11 +52,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sbr", type=float, default=2.2, help="mean in cells over the background; default: %(default)s")
     add("--tilt", type=float, default=0, metavar="DEGREES", help="of the PSF; 31.8 for a lattice light sheet")
     add("--untidy", action="store_true", help="add uneven staining, debris, haze and fading")
-    add("--seed", type=int, default=0)
+    add = parser.add_argument_group("mosquito").add_argument
+    add("--size", type=int, nargs=2, default=[720, 480], metavar=("WIDTH", "HEIGHT"), help="in pixels")
+    add("--rate", type=float, default=30, help="frames a second; default: %(default)s")
+    add("--mosquitoes", type=int, default=20, help="the most that sit at once; default: %(default)s")
+    add("--length", type=float, metavar="PIXELS", help="of a mosquito; default: chosen by the seed")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    _check(arguments)
+    check_new_folder(arguments.out)
+    if arguments.frames is None:
+        arguments.frames = 300 if arguments.kind == "mosquito" else 8
+    check_kind(arguments, add_arguments)
+    _check_limits(arguments)
+    film, truth = _mosquitoes(arguments) if arguments.kind == "mosquito" else _colony(arguments)
+    say(f"Wrote {film} and {truth}.")
+
+
+def _mosquitoes(arguments: argparse.Namespace) -> tuple[Path, Path]:
+    from cytoloom.io.simulated_video import write_film
+    from cytoloom.simulation.assay.film import Film
+
+    width, height = arguments.size
+    if width % 2 or height % 2 or not 0.4 <= width / height <= 2.5:
+        raise InputError(f"--size is {width} {height}. Give even numbers, neither over 2.5 times the other.")
+    seconds = arguments.frames / arguments.rate
+    film = Film(
+        arguments.seed, (width, height), seconds, arguments.rate, arguments.mosquitoes, arguments.length
+    )
+    return write_film(arguments.out, film, arguments.rate)
+
+
+def _colony(arguments: argparse.Namespace) -> tuple[Path, Path]:
+    _check_size(arguments)
 
     from cytoloom.io.simulations import write_simulation
     from cytoloom.simulation.colony import Strain
@@ -67,21 +112,18 @@ def run(arguments: argparse.Namespace) -> None:
         imaging=imaging,
         seed=arguments.seed,
     )
-    image, truth = write_simulation(arguments.out, experiment)
-    say(f"Wrote {image} and {truth}.")
+    return write_simulation(arguments.out, experiment)
 
 
-def _check(arguments: argparse.Namespace) -> None:
-    import math
-
-    if arguments.out.exists() and (arguments.out.is_file() or any(arguments.out.iterdir())):
-        raise InputError(f"{arguments.out} is not empty. Give --out a new folder.")
-    limits = {"cells": (1, _MOST_CELLS), "frames": (1, 1000), "doubling": (1, 1000), "shape": (8, 4096)}
-    limits |= {"sbr": (1, 100), "tilt": (-90, 90), "seed": (0, 2**32)}
-    for name, (low, high) in {**limits, "voxel": (0.03, 1)}.items():
+def _check_limits(arguments: argparse.Namespace) -> None:
+    for name, (low, high) in (_LIMITS[arguments.kind] | {"seed": (0, 2**32)}).items():
         value = getattr(arguments, name)
-        if not all(low <= part <= high for part in (value if isinstance(value, list) else [value])):
+        parts = value if isinstance(value, list) else [] if value is None else [value]
+        if not all(low <= part <= high for part in parts):
             raise InputError(f"--{name} is {value}. Give {low} to {high}.")
+
+
+def _check_size(arguments: argparse.Namespace) -> None:
     if math.log2(arguments.cells) + (arguments.frames - 1) / arguments.doubling > math.log2(_MOST_CELLS):
         raise InputError(f"The colony would pass {_MOST_CELLS:,} cells. Give fewer --frames or --cells.")
     if arguments.frames * math.prod(arguments.shape) > _MOST_VOXELS:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from cytoloom.locations import bundled
-from cytoloom.reporting.results import Preview
+from cytoloom.reporting.results import Part, Preview
 
 
 def read_templates() -> dict[str, str]:
@@ -13,12 +13,12 @@ def read_templates() -> dict[str, str]:
     return {path.name: path.read_text(encoding="utf-8") for path in folder.glob("[a-z]*")}
 
 
-def write_preview(path: str | Path, preview: Preview) -> None:
+def write_preview(path: str | Path, preview: Part) -> None:
     Path(path).write_text(preview.model_dump_json(), encoding="utf-8")
 
 
-def read_preview(path: str | Path) -> Preview:
-    return Preview.model_validate_json(Path(path).read_bytes())
+def read_preview[P: Part](path: str | Path, model: type[P] = Preview) -> P:  # type: ignore[assignment]
+    return model.model_validate_json(Path(path).read_bytes())
 
 
 def write_figures(folder: str | Path, figures: Mapping[str, bytes]) -> None:

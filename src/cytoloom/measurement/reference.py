@@ -1,5 +1,6 @@
 """Print docs/columns.md: `python -m cytoloom.measurement.reference > docs/columns.md`."""
 
+from cytoloom.assay import columns as assay
 from cytoloom.measurement import columns, tissue_columns
 from cytoloom.measurement.column import Column
 
@@ -10,6 +11,8 @@ Lengths are in micrometres, and coordinates run z, y, x. An empty field is a val
 cannot be known: rates without frame times, the axis of a round cell, heights in tissue or in a single plane.
 The neighbourhood is a ball of radius `measure.neighbourhood` about a cell's centre.
 [Reconstruction](reconstruction.md) explains the rod, the hull, the substrate and the shape filter.
+The [mosquito](mosquitoes.md) tables use seconds and pixels. At the top of the results folder, they start with
+`sample`, `condition` and `replicate`.
 
 `python -m cytoloom.measurement.reference > docs/columns.md` writes this page.
 """
@@ -23,6 +26,11 @@ _TABLES = (
     ("walls.csv", "Tissue only: a row for each wall in each frame.", tissue_columns.WALLS),
     ("replicates.csv", "A row for each measure, replicate and matched time.", columns.REPLICATES),
     ("conditions.csv", "A row for each measure, condition and matched time.", columns.CONDITIONS),
+    ("counts.csv", "Mosquitoes: a row for each frame.", assay.COUNTS),
+    ("means.csv", "Mosquitoes: a row for each five seconds (`assay.span`).", assay.MEANS),
+    ("landings.csv", "Mosquitoes: a row for each stay on the window.", assay.LANDINGS),
+    ("summary.csv", "Mosquitoes: a row for each video.", assay.SUMMARY),
+    ("repellency.csv", "Mosquitoes: a row for each treatment and measure.", assay.REPELLENCY),
 )
 
 

@@ -27,8 +27,12 @@ def grey_range(image: Array) -> tuple[float, float]:
 
 def grey_picture(plane: Array, low: float, high: float) -> str:
     grey = np.clip((plane.astype(np.float32) - low) * (255 / (high - low)), 0, 255).astype(np.uint8)
+    return webp(grey)
+
+
+def webp(pixels: Array, quality: int = 72) -> str:
     buffer = io.BytesIO()
-    Image.fromarray(grey).save(buffer, "webp", quality=72, method=1)
+    Image.fromarray(pixels).save(buffer, "webp", quality=quality, method=1)
     return data_uri("image/webp", buffer.getvalue())
 
 

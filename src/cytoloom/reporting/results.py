@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 from pydantic import BaseModel
 
 from cytoloom.frames import Array, LabelFrame
-from cytoloom.registration.transform import Transform
+
+if TYPE_CHECKING:
+    from cytoloom.registration.transform import Transform
 
 type Stage = Literal["raw", "deconvolved", "evidence", "unrefined"]
 
@@ -98,14 +100,19 @@ class Summary(BaseModel):
     corrected: str
 
 
-class Preview(BaseModel):
-    """One sample's part of the page. `viewer` is the data that the page's script draws."""
+class Part(BaseModel):
+    """One sample's part of the page. `left_out` names the pictures that did not fit."""
 
     format: Literal[1] = 1
     name: str
-    summary: Summary
     remarks: list[Remark]
-    estimates: list[Estimate]
     pictures: dict[str, Picture] = {}
     left_out: list[str] = []
+
+
+class Preview(Part):
+    """The part of a sample of stacks. `viewer` is the data that the page's script draws."""
+
+    summary: Summary
+    estimates: list[Estimate]
     viewer: dict[str, Any] = {}

@@ -8,11 +8,11 @@ from cytoloom.reporting import doubts, estimates
 from cytoloom.reporting.budget import MOST_SAMPLES, sample_bytes, shown_frames
 from cytoloom.reporting.encoding import weight
 from cytoloom.reporting.figures import alignment, curves, histograms, lineages, sections, surfaces
-from cytoloom.reporting.figures.plot import Plot, style
+from cytoloom.reporting.figures.plot import Plot, rendered, style
 from cytoloom.reporting.measures import SIZES, filled, whole_cells
-from cytoloom.reporting.page import render_page
 from cytoloom.reporting.results import Preview, RunRecord, SampleResults, Summary
 from cytoloom.reporting.settings import ReportSettings
+from cytoloom.reporting.stack_page import stack_page
 from cytoloom.reporting.thinning import thinned
 from cytoloom.reporting.viewer import viewer_data
 from cytoloom.reporting.wording import frame_ranges
@@ -29,11 +29,8 @@ def preview(
         remarks=doubts.remarks(results, positions),
         estimates=estimates.summarise(results.estimates),
     )
-    files = {}
     with style():
-        for name, plot in _sample_plots(results, positions):
-            if plot is not None:
-                files[name], part.pictures[name] = plot.pdf(), plot.picture()
+        part.pictures, files = rendered(_sample_plots(results, positions))
     allowance = sample_bytes(1, settings or ReportSettings()) - weight(part.model_dump())
     part.viewer = viewer_data(results, positions, allowance)
     return part, files
@@ -60,10 +57,8 @@ def report(
             "conditions": None if comparison is None else curves.condition_curves(comparison, run.kind),
             "samples": histograms.sample_boxes(parts, run.kind),
         }
-        plots = {name: plot for name, plot in candidates.items() if plot is not None}
-        files = {name: plot.pdf() for name, plot in plots.items()}
-        pictures = {name: plot.picture() for name, plot in plots.items()}
-    return render_page(parts, pictures, run, comparison, settings), files
+        pictures, files = rendered(candidates.items())
+    return stack_page(parts, pictures, run, comparison, settings), files
 
 
 def _sample_plots(results: SampleResults, positions: list[int]) -> Iterator[tuple[str, Plot | None]]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from cytoloom.reporting.budget import spread
 from cytoloom.reporting.encoding import weight
-from cytoloom.reporting.results import Preview
+from cytoloom.reporting.results import Part, Preview
 
 # Of a sample's bytes. The rest is kept for the outlines over the image.
 _PICTURES_SHARE = 0.6
@@ -19,16 +19,22 @@ _FEW_PLANES = 9
 def thinned(preview: Preview, allowance: int) -> Preview:
     """The text, the first plots that fit, and as many frames and planes as the rest allows."""
     allowance -= _MARKUP_BYTES + weight(preview.model_dump(exclude={"pictures", "viewer"}))
-    pictures, used = {}, 0
-    for name, picture in preview.pictures.items():
-        if used + (size := weight(picture.model_dump())) < allowance * _PICTURES_SHARE:
-            pictures[name] = picture
-            used += size
+    preview = with_pictures_that_fit(preview, allowance * _PICTURES_SHARE)
+    used = sum(weight(picture.model_dump()) for picture in preview.pictures.values())
     measures = preview.viewer["measures"]
     frames = _frames(preview.viewer, allowance - used - weight(measures))
     viewer = {"measures": measures, "frames": frames} if frames else {}
-    left_out = [name for name in preview.pictures if name not in pictures]
-    return preview.model_copy(update={"pictures": pictures, "left_out": left_out, "viewer": viewer})
+    return preview.model_copy(update={"viewer": viewer})
+
+
+def with_pictures_that_fit[P: Part](part: P, allowance: float) -> P:
+    pictures, used = {}, 0
+    for name, picture in part.pictures.items():
+        if used + (size := weight(picture.model_dump())) < allowance:
+            pictures[name] = picture
+            used += size
+    left_out = [name for name in part.pictures if name not in pictures]
+    return part.model_copy(update={"pictures": pictures, "left_out": left_out})
 
 
 def _frames(viewer: dict[str, Any], allowance: int) -> list[dict[str, Any]]:

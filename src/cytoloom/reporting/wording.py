@@ -17,6 +17,7 @@ _UNITS = {
 }
 _TITLES = {
     "cell_count": "Cells",
+    "landings_per_min": "Landings a minute",
     "local_density": "Local density (share filled)",
     "area_um2": "Surface area (µm²)",
     "volume_growth": "Volume growth (fold)",

@@ -5,11 +5,10 @@ from itertools import cycle
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from cytoloom.reporting.figures.plot import ACCENT, COLOURS, Plot, panels, short
+from cytoloom.reporting.figures.plot import ACCENT, COLOURS, Plot, legend, panels, short
 from cytoloom.reporting.measures import CURVES, clock, filled
 from cytoloom.reporting.wording import title
 
@@ -43,10 +42,7 @@ def growth_curves(frames: pd.DataFrame, kind: str) -> Plot | None:
         axis.set(xlabel=time_title, ylabel=title(column), ylim=(0, 1.08 * points["value"].max() or 1))
         axis.xaxis.set_major_locator(MaxNLocator(5, integer=time_title == "Frame", steps=[1, 2, 5, 10]))
     if named:
-        _legend(
-            figure,
-            {name: Line2D([], [], color=colour, label=short(name)) for name, colour in colours.items()},
-        )
+        legend(figure, [Line2D([], [], color=colour, label=short(name)) for name, colour in colours.items()])
     return Plot(figure, ("One line a sample. " if len(lines) > 1 else "") + _COUNTED)
 
 
@@ -79,13 +75,8 @@ def condition_curves(comparison: pd.DataFrame, kind: str) -> Plot | None:
         axis.set_ylim(0, min(max(axis.get_ylim()[1], 1.08 * highest), 2 * highest))
         if not lapse:
             axis.set(xticks=[], xlim=(-0.6, len(handles) - 0.4))
-    _legend(figure, handles)
+    legend(figure, handles.values())
     caption = "Mean of the replicates, with its 95% confidence interval. n counts replicates, never cells."
     if len(names) > len(COLOURS):
         caption += f" The first {len(COLOURS)} of {len(names)} conditions are drawn."
     return Plot(figure, caption)
-
-
-def _legend(figure: Figure, handles: dict[str, Artist]) -> None:
-    lines = list(handles.values())
-    figure.legend(lines, [str(line.get_label()) for line in lines], loc="outside upper left", ncols=4)

@@ -2,11 +2,13 @@
 
 import io
 import math
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
 import matplotlib.style
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -54,6 +56,21 @@ class Plot:
 def style() -> AbstractContextManager[None]:
     """Plots are built and saved within this. It sets aside the user's own matplotlib settings."""
     return matplotlib.style.context(["default", _STYLE])
+
+
+def rendered(plots: Iterable[tuple[str, Plot | None]]) -> tuple[dict[str, Picture], dict[str, bytes]]:
+    """By name, each plot that exists: for the page, and as PDF."""
+    pictures, files = {}, {}
+    for name, plot in plots:
+        if plot is not None:
+            files[name], pictures[name] = plot.pdf(), plot.picture()
+    return pictures, files
+
+
+def legend(figure: Figure, handles: Iterable[Artist]) -> None:
+    """Above the axes. Labels are passed on by hand, or those that start with _ would be dropped."""
+    lines = list(handles)
+    figure.legend(lines, [str(line.get_label()) for line in lines], loc="outside upper left", ncols=4)
 
 
 def panels(count: int, columns: int, height: float) -> tuple[Figure, list[Axes]]:

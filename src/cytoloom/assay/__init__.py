@@ -1,0 +1,1 @@
+"""From a video's landings to the tables of a repellent assay."""
