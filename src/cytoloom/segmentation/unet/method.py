@@ -1,6 +1,8 @@
 """Segment bacteria with the U-Net."""
 
 import math
+from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 from scipy.special import expit
@@ -15,10 +17,10 @@ from cytoloom.segmentation.unet.contrast import Contrast
 from cytoloom.segmentation.unet.grid import Grid
 from cytoloom.segmentation.unet.joining import join
 from cytoloom.segmentation.unet.model import Model
-from cytoloom.segmentation.unet.noise import within_noise
+from cytoloom.segmentation.unet.noise import is_noise, within_noise
 from cytoloom.segmentation.unet.pieces import cut_pieces
 from cytoloom.segmentation.unet.prediction import CHANCE, Prediction, Predictor
-from cytoloom.segmentation.unet.survey import survey
+from cytoloom.segmentation.unet.survey import brightest_part, survey
 
 _DOUBTFUL = 0.7
 _MUCH_ENLARGED = 3
@@ -29,12 +31,14 @@ _GREY = (255 * CHANCE).astype(np.uint8)
 
 
 def segment(image: Array, voxel: Voxel, settings: SegmentSettings) -> Segmentation:
-    model = read_model(settings.weights)
-    predictor = Predictor(model.network, choose_device(settings.device), settings.tile_voxels)
-    if (first_look := survey(image, voxel, predictor)) is None:
+    probe = brightest_part(image, voxel)
+    if is_noise(probe, voxel):
         nothing = np.zeros(image.shape, np.int32)
         return Segmentation(nothing, np.zeros(1), nothing.astype(np.uint8), flags=[_ONLY_NOISE])
-    clarity, measured_width = first_look
+    written = settings.weights.stat().st_mtime_ns if settings.weights and settings.weights.exists() else 0
+    model, predictor = _loaded(settings.weights, written, settings.device, settings.tile_voxels)
+    is_given = settings.cell_width and settings.passes
+    clarity, measured_width = (0.0, None) if is_given else survey(probe, voxel, predictor)
     width = settings.cell_width or measured_width
     needed = next(count for least, count in _PASSES if clarity >= least)
     passes = settings.passes or needed
@@ -75,6 +79,15 @@ def segment(image: Array, voxel: Voxel, settings: SegmentSettings) -> Segmentati
         f"segment.{key}": value for key, value in chosen.items() if value and not getattr(settings, key)
     }
     return Segmentation(parts, confidence, evidence, estimates, _flags(image.shape, voxel, width, confidence))
+
+
+@lru_cache(maxsize=1)
+def _loaded(
+    weights: Path | None, written: int, device: str, tile_voxels: int | None
+) -> tuple[Model, Predictor]:
+    """Kept for the next frame, unless the file has been `written` again."""
+    model = read_model(weights)
+    return model, Predictor(model.network, choose_device(device), tile_voxels)
 
 
 def _judged_cells(

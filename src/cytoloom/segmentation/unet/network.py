@@ -63,11 +63,17 @@ class UNet(nn.Module):
     def forward(self, views: Tensor) -> tuple[Tensor, Tensor]:
         """Each block's outputs: fine (batch, z, y, x, corner, FINE) and coarse (batch, z, y, x, COARSE)."""
         batch, _, depth, height, width = views.shape
-        z, y, x = depth // 2, height // 2, width // 2
-        blocks = views.reshape(batch, 2, z, 2, y, 2, x, 2).permute(0, 2, 4, 6, 1, 3, 5, 7)
-        first = self.stem(blocks.reshape(batch, z, y, x, 16).permute(0, 4, 1, 2, 3))
+        blocks = views.reshape(batch, 2, depth // 2, 2, height // 2, 2, width // 2, 2)
+        return fine_and_coarse(self.from_blocks(blocks.permute(0, 2, 4, 6, 1, 3, 5, 7)))
+
+    def from_blocks(self, blocks: Tensor) -> Tensor:
+        """All outputs, as batch, z, y, x, output, from views laid out as batch, z, y, x, view, 2, 2, 2."""
+        first = self.stem(blocks.flatten(4).permute(0, 4, 1, 2, 3))
         second = self.encode(first)
         merged = self.decode(self.bottom(second).add_(second)).add_(first)
-        output = self.head(self.finish(merged)).permute(0, 2, 3, 4, 1)
-        fine, coarse = output.split([8 * FINE, COARSE], dim=-1)
-        return fine.unflatten(-1, (8, FINE)), coarse
+        return self.head(self.finish(merged)).permute(0, 2, 3, 4, 1)
+
+
+def fine_and_coarse(output: Tensor) -> tuple[Tensor, Tensor]:
+    fine, coarse = output.split([8 * FINE, COARSE], dim=-1)
+    return fine.unflatten(-1, (8, FINE)), coarse

@@ -12,7 +12,8 @@ from torch import Tensor
 from cytoloom.frames import Array
 from cytoloom.segmentation.unet import network as outputs
 from cytoloom.segmentation.unet.contrast import Contrast
-from cytoloom.segmentation.unet.network import COARSE, FINE, STRIDE, UNet, fast_dtype
+from cytoloom.segmentation.unet.cpu.layers import quicken
+from cytoloom.segmentation.unet.network import COARSE, FINE, STRIDE, UNet, fast_dtype, fine_and_coarse
 
 # Outputs are stored as int8, in steps of one over these.
 FINE_SCALE = 32.0
@@ -40,60 +41,63 @@ class Predictor:
     """A network, ready to run on one device."""
 
     def __init__(self, network: UNet, device: torch.device, tile_voxels: int | None = None) -> None:
-        self._device, self._dtype = device, fast_dtype(device)
-        self._network = deepcopy(network).to(device, self._dtype).requires_grad_(False)
         on_card = device.type == "cuda"
+        self._device, self._dtype = device, fast_dtype(device) if on_card else torch.float32
+        self._network = deepcopy(network).to(device, self._dtype).requires_grad_(False)
+        if not on_card:
+            quicken(self._network)
         fits = torch.cuda.mem_get_info(device)[0] // _BYTES_A_VOXEL if on_card else _CPU_TILE
         self._tile_voxels = tile_voxels or min(fits, 8 * _CPU_TILE)
 
     @torch.inference_mode()
-    def __call__(
-        self, image: Tensor, contrast: Contrast, passes: int = 1, within: Box | None = None
-    ) -> Prediction:
-        """Average over `passes` mirror images. Sides, and those of `within`, are multiples of STRIDE."""
-        within = within or tuple(slice(0, n) for n in image.shape)
-        shape = tuple(side.stop - side.start for side in within)
-        fine = torch.empty((*shape, FINE), dtype=torch.int8)
-        coarse = torch.empty((*(n // 2 for n in shape), COARSE), dtype=torch.int8)
+    def __call__(self, image: Tensor, contrast: Contrast, passes: int = 1) -> Prediction:
+        """Average over `passes` mirror images. The image's sides are multiples of STRIDE."""
+        shape = tuple(image.shape)
+        fine = torch.from_numpy(np.empty((*shape, FINE), np.int8))
+        coarse = torch.from_numpy(np.empty((*(n // 2 for n in shape), COARSE), np.int8))
         blocks = fine.view(shape[0] // 2, 2, shape[1] // 2, 2, shape[2] // 2, 2, FINE).permute(
             0, 2, 4, 1, 3, 5, 6
         )
         for seen, kept in _tiles(shape, self._tile_voxels):
-            source = tuple(
-                slice(s.start + w.start, s.stop + w.start) for s, w in zip(seen, within, strict=True)
-            )
-            views = contrast.views(image, source).to(self._device, self._dtype)
+            views = contrast.blocks(image, seen).to(self._device, self._dtype)
             part = tuple(
                 slice((k.start - s.start) // 2, (k.stop - s.start) // 2)
                 for k, s in zip(kept, seen, strict=True)
             )
-            fine_sum, coarse_sum = (output[part] for output in self._mirrored(views, ()))
-            for axes in MIRRORS[1:passes]:
-                more_fine, more_coarse = self._mirrored(views, axes)
-                fine_sum += more_fine[part]
-                coarse_sum += more_coarse[part]
             target = tuple(slice(side.start // 2, side.stop // 2) for side in kept)
-            blocks[target] = _quantised(fine_sum, FINE_SCALE / passes)
-            coarse[target] = _quantised(coarse_sum, COARSE_SCALE / passes)
+            _store(self._summed(views, passes)[part], passes, blocks[target], coarse[target])
         return Prediction(fine.numpy(), coarse.numpy())
 
-    def _mirrored(self, views: Tensor, axes: tuple[int, ...]) -> tuple[Tensor, Tensor]:
-        """Predict on a mirror image, and mirror the answer back."""
-        fine, coarse = self._network((views.flip([axis + 1 for axis in axes]) if axes else views)[None])
-        fine, coarse = fine[0].unflatten(3, (2, 2, 2)), coarse[0]
-        if not axes:
-            return fine, coarse
-        z, y, x = (-1 if axis in axes else 1 for axis in range(3))
-        fine_sign, coarse_sign = fine.new_ones(FINE), coarse.new_ones(COARSE)
-        fine_sign[outputs.TO_AXIS] = coarse_sign[outputs.TO_CENTRE] = fine.new_tensor([z, y, x])
-        coarse_sign[outputs.DIRECTION] = fine.new_tensor([1, 1, 1, z * y, z * x, y * x])
-        return fine.flip([*axes, *(axis + 3 for axis in axes)]).mul_(fine_sign), coarse.flip(axes).mul_(
-            coarse_sign
-        )
+    def _summed(self, views: Tensor, passes: int) -> Tensor:
+        """Predict on each mirror image, and mirror the answer back."""
+        total = self._network.from_blocks(views[None])[0].contiguous()
+        for axes in MIRRORS[1:passes]:
+            output = self._network.from_blocks(views.flip([*axes, *(axis + 4 for axis in axes)])[None])[0]
+            turn, within_plane = _mirroring(axes).to(total), [axis - 1 for axis in axes if axis]
+            for z, plane in enumerate(output):
+                total[-1 - z if 0 in axes else z].flatten(0, 1).addmm_(
+                    plane.flip(within_plane).flatten(0, 1), turn
+                )
+            del output, plane
+        return total
 
 
-def _quantised(output: Tensor, scale: float) -> Tensor:
-    return output.mul(scale).round_().clamp_(-127, 127).to(torch.int8).cpu()
+def _mirroring(axes: tuple[int, ...]) -> Tensor:
+    """The matrix that mirrors a block's outputs: its corners swap places, and its vectors turn round."""
+    fine, coarse = fine_and_coarse(torch.eye(8 * FINE + COARSE))
+    z, y, x = (-1 if axis in axes else 1 for axis in range(3))
+    fine[..., outputs.TO_AXIS] *= torch.tensor([z, y, x])
+    coarse[:, outputs.TO_CENTRE] *= torch.tensor([z, y, x])
+    coarse[:, outputs.DIRECTION] *= torch.tensor([1, 1, 1, z * y, z * x, y * x])
+    return torch.cat([fine.unflatten(1, (2, 2, 2)).flip([axis + 1 for axis in axes]).flatten(1), coarse], 1)
+
+
+def _store(total: Tensor, passes: int, blocks: Tensor, coarse: Tensor) -> None:
+    """Quantise a plane at a time, which stays in the cache."""
+    scale = total.new_tensor([FINE_SCALE] * 8 * FINE + [COARSE_SCALE] * COARSE) / passes
+    for z, plane in enumerate(total):
+        fine, coarse[z] = fine_and_coarse(plane.mul(scale).round_().clamp_(-127, 127).to(torch.int8).cpu())
+        blocks[z] = fine.unflatten(2, (2, 2, 2))
 
 
 def _tiles(shape: tuple[int, ...], most_voxels: int) -> Iterator[tuple[Box, Box]]:

@@ -10,7 +10,6 @@ from cytoloom.frames import Array, Voxel
 from cytoloom.segmentation.unet import network
 from cytoloom.segmentation.unet.contrast import Contrast
 from cytoloom.segmentation.unet.grid import Grid, model_step
-from cytoloom.segmentation.unet.noise import is_noise
 from cytoloom.segmentation.unet.prediction import CHANCE, COARSE_SCALE, Predictor
 
 _PROBE_UM = np.array([4.8, 8.0, 8.0])
@@ -26,11 +25,8 @@ class Survey(NamedTuple):
     width: float | None  # um; None where no cell shows
 
 
-def survey(image: Array, voxel: Voxel, predictor: Predictor) -> Survey | None:
-    """Look at the usual scale and, if the cells may be thin, at a finer one. None for mere noise."""
-    probe = image[_brightest_box(image, voxel)]
-    if is_noise(probe, voxel):
-        return None
+def survey(probe: Array, voxel: Voxel, predictor: Predictor) -> Survey:
+    """Look at the usual scale and, if the cells may be thin, at a finer one."""
     best = _follow_width(probe, voxel, predictor, None)
     if best.width and best.width < _SUSPECT_WIDTH and best.clarity < _CLEAR and 4 * voxel[2] <= _THIN_WIDTH:
         thin = _follow_width(probe, voxel, predictor, _THIN_WIDTH)
@@ -57,7 +53,7 @@ def _follow_width(probe: Array, voxel: Voxel, predictor: Predictor, guess: float
     return found
 
 
-def _brightest_box(image: Array, voxel: Voxel) -> tuple[slice, ...]:
+def brightest_part(image: Array, voxel: Voxel) -> Array:
     size = np.minimum(np.round(_PROBE_UM / voxel).astype(int), image.shape).clip(1)
     step = (size // 24).clip(1)
     sample = torch.from_numpy(image[:: step[0], :: step[1], :: step[2]].astype(np.float32))
@@ -66,4 +62,4 @@ def _brightest_box(image: Array, voxel: Voxel) -> tuple[slice, ...]:
     for axis, window in enumerate(size // step):
         sample = functional.avg_pool3d(sample, [int(window) if n == axis else 1 for n in range(3)], 1)
     start = np.minimum(np.unravel_index(int(sample.argmax()), sample.shape[1:]) * step, image.shape - size)
-    return tuple(slice(begin, begin + n) for begin, n in zip(start, size, strict=True))
+    return image[*map(slice, start, start + size, strict=True)]
