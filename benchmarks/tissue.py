@@ -16,8 +16,8 @@ from cytoloom.registration.settings import RegisterSettings
 from cytoloom.scoring.labels import f1, match_cells
 from cytoloom.scoring.lineages import match_frames, score_lineage
 from cytoloom.segmentation.settings import SegmentSettings
-from cytoloom.segmentation.watershed_basins import flood
-from cytoloom.segmentation.watershed_threshold import hierarchy
+from cytoloom.segmentation.watershed.basins import flood
+from cytoloom.segmentation.watershed.threshold import hierarchy
 from cytoloom.simulation.tissue import Dome, grow_dome, image_walls
 from cytoloom.tracking.settings import TrackSettings
 from cytoloom.tracking.step import follow

@@ -5,9 +5,9 @@ from scipy import ndimage
 from skimage.morphology import h_minima
 
 from cytoloom.scoring.labels import f1
-from cytoloom.segmentation.watershed import segment
-from cytoloom.segmentation.watershed_settings import WatershedSettings
-from cytoloom.segmentation.watershed_threshold import hierarchy
+from cytoloom.segmentation.watershed.method import segment
+from cytoloom.segmentation.watershed.settings import WatershedSettings
+from cytoloom.segmentation.watershed.threshold import hierarchy
 from cytoloom.simulation.tissue import Dome, grow_dome, image_walls
 
 AUTOMATIC = WatershedSettings()

@@ -8,9 +8,9 @@ from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.contacts import contacts
 from cytoloom.geometry.relabel import consecutive
 from cytoloom.refinement.settings import RefineSettings
-from cytoloom.segmentation.watershed_regions import join_fragments, on_edge, survey
-from cytoloom.segmentation.watershed_relief import enlarge, relief, suited_smoothing
-from cytoloom.segmentation.watershed_ridges import joined
+from cytoloom.segmentation.watershed.regions import join_fragments, on_edge, survey
+from cytoloom.segmentation.watershed.relief import enlarge, relief, suited_smoothing
+from cytoloom.segmentation.watershed.ridges import joined
 
 # Both in volumes of the typical cell. A sepal's giant cells stay well below the first.
 _OUTSIDE = 30

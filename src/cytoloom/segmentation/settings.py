@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from cytoloom.section import setting
-from cytoloom.segmentation.watershed_settings import WatershedSettings
+from cytoloom.segmentation.watershed.settings import WatershedSettings
 
 
 class SegmentSettings(WatershedSettings):

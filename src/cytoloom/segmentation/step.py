@@ -9,7 +9,7 @@ from cytoloom.frames import Array, Voxel
 from cytoloom.segmentation.result import Segmentation
 from cytoloom.segmentation.settings import SegmentSettings
 
-METHODS = {"unet": "cytoloom.segmentation.unet.method", "watershed": "cytoloom.segmentation.watershed"}
+METHODS = {"unet": "cytoloom.segmentation.unet.method", "watershed": "cytoloom.segmentation.watershed.method"}
 
 
 def segment(image: Array, voxel: Voxel, settings: SegmentSettings | None = None) -> Array:

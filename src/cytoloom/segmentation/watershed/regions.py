@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cytoloom.frames import Array
-from cytoloom.segmentation.watershed_relief import Relief
-from cytoloom.segmentation.watershed_ridges import Ridges, joined, ridges
+from cytoloom.segmentation.watershed.relief import Relief
+from cytoloom.segmentation.watershed.ridges import Ridges, joined, ridges
 
 # A region is the outside only if it is this many times the typical cell's size.
 _OUTSIDE_CELLS = 6

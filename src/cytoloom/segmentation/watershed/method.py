@@ -6,11 +6,11 @@ import numpy as np
 
 from cytoloom.frames import Array, Voxel
 from cytoloom.segmentation.result import Segmentation
-from cytoloom.segmentation.watershed_basins import flood
-from cytoloom.segmentation.watershed_regions import Regions, find_outside, join_fragments, survey
-from cytoloom.segmentation.watershed_relief import Relief, blur, enlarge, relief, suited_smoothing
-from cytoloom.segmentation.watershed_settings import WatershedSettings
-from cytoloom.segmentation.watershed_threshold import Hierarchy, Threshold, choose_threshold, hierarchy
+from cytoloom.segmentation.watershed.basins import flood
+from cytoloom.segmentation.watershed.regions import Regions, find_outside, join_fragments, survey
+from cytoloom.segmentation.watershed.relief import Relief, blur, enlarge, relief, suited_smoothing
+from cytoloom.segmentation.watershed.settings import WatershedSettings
+from cytoloom.segmentation.watershed.threshold import Hierarchy, Threshold, choose_threshold, hierarchy
 
 # Suits the 6 um cells of a meristem; other tissues are smoothed in proportion to their cells.
 _SMOOTHING_UM = 0.45

@@ -6,9 +6,9 @@ import numba
 import numpy as np
 
 from cytoloom.frames import Array
-from cytoloom.segmentation.watershed_basins import drain
-from cytoloom.segmentation.watershed_relief import Relief
-from cytoloom.segmentation.watershed_ridges import joined, ridges
+from cytoloom.segmentation.watershed.basins import drain
+from cytoloom.segmentation.watershed.relief import Relief
+from cytoloom.segmentation.watershed.ridges import joined, ridges
 
 _THRESHOLDS = 0.05 * 1.2 ** np.arange(20)
 # Below this many times the noise, h parts noise from noise, and those basins are more alike than mixed cells.

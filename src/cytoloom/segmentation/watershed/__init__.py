@@ -1,0 +1,1 @@
+"""The watershed, which finds cells with bright walls."""
