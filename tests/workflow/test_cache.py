@@ -1,7 +1,5 @@
 """The cache that results folders share."""
 
-from cytoloom.pipeline import jobs
-
 
 def hits(ran):
     return {name.rstrip("*") for name in ran if name.endswith("*")}
@@ -20,8 +18,7 @@ def test_the_same_content_is_shared_under_any_name(bench):
     )
 
 
-def test_another_sample_time_point_or_setting_is_never_returned(bench, monkeypatch):
-    monkeypatch.setattr(jobs, "BATCH_VOXELS", 1)
+def test_another_sample_time_point_or_setting_is_never_returned(bench):
     stack = bench.stack("a.ome.tif")
     bench.run(stack, cache="cache", frames="0:1")
     assert hits(bench.run(stack, cache="cache", out="frame", frames="1:2")) == set()

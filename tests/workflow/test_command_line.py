@@ -12,7 +12,9 @@ from cytoloom.io.series import write_series
 from cytoloom.io.stacks import read_stack
 from cytoloom.locations import bundled
 from cytoloom.pipeline.config import SAMPLE_DEFAULTS
-from cytoloom.pipeline.jobs import MAX_BATCHES, batches
+from cytoloom.pipeline.jobs import batches
+from cytoloom.pipeline.layers import load_config
+from cytoloom.pipeline.stages import stages_of
 
 
 def test_help_imports_nothing_heavy():
@@ -95,15 +97,26 @@ def test_init_replaces_nothing(bench, capsys):
     assert (bench.folder / "new/config.yaml").read_text() == "mine"
 
 
-def test_small_frames_share_a_job_and_long_series_have_few(bench):
-    (sample,) = bench.plan(bench.stack("a.ome.tif", frames=3)).plan.samples
-    assert len(batches(sample)) == 1
-    large = sample.frames[0].model_copy(update={"shape": (128, 1024, 1024)})
-    assert len(batches(sample.model_copy(update={"frames": [large] * 3}))) == 3
-    assert len(batches(sample.model_copy(update={"frames": [large] * 200}))) <= MAX_BATCHES
+@pytest.mark.parametrize(
+    ("frames", "shape", "sizes"),
+    [
+        (3, (6, 16, 16), [3]),
+        (3, (64, 256, 256), [1, 2]),
+        (24, (64, 256, 256), [6] * 4),
+        (3, (128, 1024, 1024), [1] * 3),
+        (200, (128, 1024, 1024), [25] * 8),
+    ],
+)
+def test_small_frames_share_a_job_and_long_series_have_few(bench, frames, shape, sizes):
+    (sample,) = bench.plan(bench.stack("a.ome.tif")).plan.samples
+    series = [sample.frames[0].model_copy(update={"shape": shape, "number": n}) for n in range(frames)]
+    parts = batches(sample.model_copy(update={"frames": series}))
+    assert [len(part) for part in parts] == sizes
+    assert [frame for part in parts for frame in part] == series
 
 
-def test_every_stage_has_its_script(bench):
-    run = bench.plan(bench.stack("a.ome.tif"), until="refine", **{"register.aligned": True})
+def test_every_stage_has_its_script():
+    settings = {"kind": "biofilm", "until": "refine", "register.aligned": True, "adapt.method": "gan"}
+    configs = [load_config(None, settings), load_config(None, {"kind": "mosquito", "assay.annotate": True})]
     scripts = {path.stem for path in (bundled("workflow") / "scripts").glob("*.py")}
-    assert scripts == {"harness", *run.schedule.stages}
+    assert scripts == {"harness", *(name for config in configs for name in stages_of(config))}

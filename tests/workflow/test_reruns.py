@@ -75,7 +75,7 @@ def test_a_change_in_library_code_reruns_only_the_steps_that_use_it(bench, stack
 @pytest.mark.parametrize(
     ("script", "module"),
     [
-        ("segment", "segmentation/watershed.py"),
+        ("segment", "segmentation/watershed/method.py"),
         ("prepare", "io/formats/tiff.py"),
         ("track", "geometry/moments.py"),
     ],
@@ -104,8 +104,9 @@ def test_removed_frames_leave_no_files(bench, stack):
     assert {path.name[:5] for path in bench.out.glob("samples/a/**/t0*")} == {"t0001"}
 
 
-def test_a_longer_series_keeps_its_finished_batches(bench, monkeypatch):
-    monkeypatch.setattr(jobs, "BATCH_VOXELS", 2 * 6 * 16 * 16)
+def test_a_longer_series_of_large_frames_keeps_its_finished_ones(bench, monkeypatch):
+    monkeypatch.setattr(jobs, "SPLIT_VOXELS", 1)
+    monkeypatch.setattr(jobs, "BATCH_VOXELS", 1)
     stack = bench.stack("a.ome.tif", frames=5)
     bench.run(stack, frames="0:4")
     pending = [job.batch_key for job in bench.plan(stack).ledger.pending() if job.stage.name == "segment"]

@@ -11,7 +11,7 @@ rule measure:
     priority: 8
     conda:
         environment("measure")
-    threads: 1
+    threads: shared_cores("measure", on_a_cluster=False)
     resources:
         **sized("measure", bytes_a_voxel=14, seconds_a_megavoxel=1),
     script:

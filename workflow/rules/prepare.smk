@@ -11,7 +11,7 @@ rule prepare:
     priority: 1
     conda:
         environment("prepare")
-    threads: 1
+    threads: shared_cores("prepare", on_a_cluster=False)
     resources:
         **sized("prepare", bytes_a_voxel=16, seconds_a_megavoxel=0.3),
     script:

@@ -11,7 +11,7 @@ rule reconstruct:
     priority: 7
     conda:
         environment("reconstruct")
-    threads: 1
+    threads: shared_cores("reconstruct", on_a_cluster=False)
     resources:
         **sized("reconstruct", bytes_a_voxel=14, seconds_a_megavoxel=2),
     script:

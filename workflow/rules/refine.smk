@@ -11,7 +11,7 @@ rule refine:
     priority: 4
     conda:
         environment("refine")
-    threads: 1
+    threads: shared_cores("refine", on_a_cluster=False)
     resources:
         **sized("refine", bytes_a_voxel=18, seconds_a_megavoxel=2),
     script:

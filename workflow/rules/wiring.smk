@@ -52,6 +52,11 @@ def results_wanted(wildcards):
     ]
 
 
+def is_local():
+    executor = workflow.executor_plugin
+    return workflow.is_main_process and (executor is None or executor.common_settings.local_exec)
+
+
 def is_forced():
     asked = workflow.dag_settings
     return workflow.is_main_process and (asked.forceall or bool(asked.forcerun))
@@ -72,6 +77,11 @@ def begin():
     except InputError as error:
         raise SystemExit(f"Error: {error}") from None
     os.environ.update(CYTOLOOM_RUN=RUN.folder.token)
+    if is_local():
+        limit_resources()
+        start_jobs_warm()
+        # The limit spares a cluster's queue. Here its timer would only hold up the end by a second.
+        workflow.scheduling_settings.max_jobs_per_timespan = None
     # The folder is ours now, so these can only be the remains of a killed run.
     for remains in ("locks", "incomplete"):
         for path in sorted(Path(".snakemake", remains).rglob("*"), reverse=True):

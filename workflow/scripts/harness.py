@@ -6,6 +6,8 @@ Where the cache has the job's result, the script ends here, before it pays for i
 import atexit
 import os
 import sys
+import threading
+import time
 import traceback
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
@@ -42,6 +44,13 @@ def seal_environment():
     os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(sys.prefix, "numba-cache")))
 
 
+def end_when_superseded():
+    """A job can outlive a killed run. It must not hold on to the next run's cores and memory."""
+    while not job.is_superseded():
+        time.sleep(2)
+    os._exit(1)
+
+
 def leave_at_once():
     """Unloading torch and Numba takes as long as a small job's work, and every file is closed by now."""
     if job.is_finished:
@@ -56,10 +65,13 @@ os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 if sys.prefix != snakemake.config["host_prefix"]:
     seal_environment()
 
+from cytoloom.memory import reuse_freed_memory  # noqa: E402
 from cytoloom.pipeline.task import Task  # noqa: E402
 
+reuse_freed_memory()
 job = Task(Path.cwd(), snakemake.rule, snakemake.wildcards.sample, snakemake.wildcards.batch)
 atexit.register(leave_at_once)
+threading.Thread(target=end_when_superseded, daemon=True).start()
 if job.finish_from_cache():
     print("Taken from the cache.")
     sys.exit()

@@ -10,8 +10,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 
-import psutil
-
 from cytoloom.cli.progress import ProgressBar
 from cytoloom.errors import InputError
 from cytoloom.locations import bundled
@@ -57,10 +55,6 @@ def snakemake_arguments(cores: int | None, profile: str, conda: bool, passed_on:
     words = ["--profile", str(_profile_folder(profile)), "--workflow-profile", "none", "--drop-metadata"]
     # The results folder has its own lock, and Snakemake's fails on a path with braces.
     words.append("--nolock")
-    if profile == "local":
-        memory_mb = int(0.9 * psutil.virtual_memory().total / 1e6)
-        has_gpu = Path("/dev/nvidiactl").exists()
-        words += ["--resources", f"mem_mb={memory_mb}", *(["gpu_users=1"] if has_gpu else [])]
     if cores or profile == "local":
         words += ["--cores", str(cores or os.process_cpu_count() or 1)]
     if conda:
@@ -82,6 +76,8 @@ def ask(run: Run, words: list[str]) -> bool:
 
 def execute(run: Run, words: list[str]) -> ProgressBar:
     """Run the pending jobs. The bar that is returned knows how that went."""
+    if str(bundled("profiles") / "local") in words and "conda" not in words:
+        run.warm.start_early()
     from snakemake.logging import logger
 
     _check(words)

@@ -34,12 +34,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from cytoloom.io.row import VIDEO_COLUMNS
     from cytoloom.io.sheet import COLUMNS
     from cytoloom.pipeline.reference import template
 
+    is_video = arguments.kind == "mosquito"
+    columns = VIDEO_COLUMNS if is_video else [column for column in COLUMNS if column != "window"]
     files = {
         "config.yaml": template(arguments.kind),
-        "samples.tsv": "\t".join(COLUMNS) + "\n",
+        "samples.tsv": "\t".join(columns) + "\n",
         "Snakefile": _SNAKEFILE,
         "profiles/default/config.yaml": (bundled("profiles") / "local" / "config.yaml").read_text("utf-8"),
     }
@@ -51,5 +54,5 @@ def run(arguments: argparse.Namespace) -> None:
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
-    say(f"List your stacks in {folder / 'samples.tsv'}; only `path` is required. Then run:")
+    say(f"List your inputs in {folder / 'samples.tsv'}; only `path` is required. Then run:")
     say(f"  cytoloom run --config {shlex.quote(str(folder / 'config.yaml'))}")

@@ -1,4 +1,4 @@
-"""Analyse stacks: from raw images to cells, lineages, shapes and a report.
+"""Analyse stacks, from raw images to cells, lineages, shapes and a report; or count mosquitoes in videos.
 
 Running the same command again finishes what is missing, and repeats only what a change affects.
 """
@@ -11,7 +11,7 @@ from cytoloom.pipeline.names import Kind, Start, Step
 
 _CONFIG_KEYS = (
     *("kind", "out", "voxel", "channels", "interval", "psf", "scene", "frames", "crop"),
-    *("start", "until", "keep_going", "keep_intermediates", "cache"),
+    *("start", "until", "keep_going", "keep_intermediates", "cache", "mosquito.window", "assay.annotate"),
 )
 
 
@@ -27,9 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         type=Path,
         metavar="INPUT",
-        help="a file, a folder with one file a time point, or a sample sheet",
+        help="a stack, a video, a folder with one file a time point, or a sample sheet",
     )
-    add("--kind", choices=get_args(Kind), help="rods and cocci, or walled cells")
+    add("--kind", choices=get_args(Kind), help="rods and cocci, walled cells, or arm-in-cage video")
     add("--out", type=Path, metavar="DIR", help="the results folder")
 
     add = parser.add_argument_group("what the files may not say").add_argument
@@ -43,6 +43,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--interval", metavar="MINUTES", help="time between frames")
     add("--psf", type=Path, metavar="FILE", help="a measured point spread function")
+
+    add = parser.add_argument_group("video").add_argument
+    add("--window", dest="mosquito.window", metavar="'X,Y X,Y ...'", help="its corners; default: find it")
+    add("--annotate", action="store_true", default=None, dest="assay.annotate", help="write annotated.mp4")
 
     add = parser.add_argument_group("a part of the data or of the work").add_argument
     add("--scene", metavar="N", help="one scene, counting from 0")

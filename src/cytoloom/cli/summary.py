@@ -6,28 +6,31 @@ from collections import Counter
 from pathlib import Path
 
 from cytoloom.io.results import ResultsFolder
-from cytoloom.pipeline.jobs import Job
+from cytoloom.pipeline.jobs import ALL, Job
+from cytoloom.pipeline.layout import file_name
 from cytoloom.pipeline.run import Run
 
 _MOST_LINES = 8
 _LEFT_BY = {"prepare": "prepared", "deconvolve": "deconvolved", "reconstruct": "meshes"}
+_LEFT_OF_VIDEO = {"segment": "intermediate/watch.npz", "track": "{counts,landings}.csv"}
 
 
 def summary(run: Run, seconds: float | None) -> str:
     """Each sample's size, the commonest doubts, and where to look. No `seconds` means no work was needed."""
-    config, root = run.plan.config, run.folder.root
     lines = [
         "Nothing to do: the results are up to date." if seconds is None else f"Done in {_duration(seconds)}."
     ]
     samples, doubts = [], Counter[str]()
     for key, sample in run.schedule.samples.items():
         records = [record for job in run.ledger.wanted(key) if (record := run.ledger.record(job))]
-        counts = {"frames": len(sample.frames)} | {name: n for r in records for name, n in r.counts.items()}
+        counts = {"frames": sample.frame_count} | {name: n for r in records for name, n in r.counts.items()}
         samples.append(f"  {sample.name}: {', '.join(_count(n, name) for name, n in counts.items())}")
         flags = [*sample.flags, *(flag for record in records for note in record.notes for flag in note.flags)]
         doubts.update(
             f"  {sample.name}: {flag}" if len(run.plan.samples) > 1 else f"  {flag}" for flag in flags
         )
+    shared = [record for job in run.ledger.wanted(ALL) if (record := run.ledger.record(job))]
+    doubts.update(f"  {flag}" for record in shared for note in record.notes for flag in note.flags)
     lines += _at_most(samples, _MOST_LINES)
     if doubts:
         lines += ["To check:", *_at_most([doubt for doubt, _ in doubts.most_common()], _MOST_LINES // 2)]
@@ -37,17 +40,23 @@ def summary(run: Run, seconds: float | None) -> str:
         lines.append(
             f"No longer in the tables, but still in samples/: {_count(len(former), 'earlier samples')}."
         )
+    return "\n".join([*lines, *_places(run)])
+
+
+def _places(run: Run) -> list[str]:
+    config, root = run.plan.config, run.folder.root
+    is_video = config.kind == "mosquito"
+    names = "counts,means,landings,summary,repellency" if is_video else "cells,frames,tracks"
+    tables = f"Tables: {_short(root)}/{{{names}}}.csv"
     if config.until == "report":
-        lines += [
-            f"Tables: {_short(root)}/{{cells,frames,tracks}}.csv",
-            f"Report: {_short(root / 'report.html')}",
-        ]
-    elif config.until == "measure":
-        lines.append(f"Tables: {_short(root)}/{{cells,frames,tracks}}.csv")
-    else:
-        only = run.plan.samples[0].folder if len(run.plan.samples) == 1 else "*"
-        lines.append(f"Results: {_short(root / 'samples' / only / _LEFT_BY.get(config.until, 'labels'))}")
-    return "\n".join(lines)
+        return [tables, f"Report: {_short(root / 'report.html')}"]
+    if config.until == "measure":
+        return [tables]
+    if config.until == "adapt":
+        return [f"Model: {_short(root / file_name('model'))}"]
+    only = run.plan.samples[0].folder if len(run.plan.samples) == 1 else "*"
+    left = (_LEFT_OF_VIDEO if is_video else _LEFT_BY).get(config.until, "labels")
+    return [f"Results: {_short(root / 'samples' / only / left)}"]
 
 
 def failure_message(job: Job, folder: ResultsFolder) -> str:

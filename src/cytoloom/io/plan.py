@@ -9,7 +9,7 @@ from statistics import fmean
 from cytoloom.deconvolution.settings import DeconvolveSettings
 from cytoloom.errors import InputError
 from cytoloom.io import choices, companions, naming, pixel_checks
-from cytoloom.io.images import blamed_on, check_present
+from cytoloom.io.images import blamed_on, check_present, format_of
 from cytoloom.io.parents import read_parents
 from cytoloom.io.recordings import Recording, describe, pick_scene
 from cytoloom.io.row import SampleRow
@@ -57,32 +57,44 @@ def plan_samples(
             failures.append(str(error))
 
     rows = list(dict.fromkeys(row.anchored(Path.cwd()) for row in rows))
-    inputs = naming.input_names(row.path for row in rows)
+    # Only the endings of image formats drop from a name by themselves.
+    named = {
+        row.path: row.path.with_suffix("") if kind == "mosquito" and row.path.name else row.path
+        for row in rows
+    }
+    inputs = naming.input_names(named.values())
     names: set[str] = set()
     folders: set[str] = set()
     wanted = []
     for row in rows:
         with tolerated():
-            for scene, recording, suffix in _scenes(row, run):
-                name = naming.unique((row.sample or inputs[row.path]) + suffix, names)
+            stem = inputs[named[row.path]]
+            for scene, recording, suffix in [(0, None, "")] if kind == "mosquito" else _scenes(row, run):
+                name = naming.unique((row.sample or stem) + suffix, names)
                 identity = {"name": name, "folder": naming.unique(naming.folder_name(name), folders)}
-                wanted.append(
-                    (row, scene, recording, identity | {"replicate": row.replicate or inputs[row.path]})
-                )
+                wanted.append((row, scene, recording, identity | {"replicate": row.replicate or stem}))
     samples = []
     for row, scene, recording, identity in wanted:
         with tolerated():
-            sample = _sample(row, scene, recording, identity, run)
-            samples.append(_verified(sample, recording, run, pixel_checks.BYTES_TO_READ / len(wanted)))
+            if recording is None:
+                from cytoloom.io.clips import video_sample
+
+                samples.append(video_sample(row, identity))
+            else:
+                sample = _sample(row, scene, recording, identity, run)
+                samples.append(_verified(sample, recording, run, pixel_checks.BYTES_TO_READ / len(wanted)))
     if not samples:
-        raise InputError(
-            "\n".join(dict.fromkeys(failures)) or "No input is given. Name an image or a folder."
-        )
+        raise InputError("\n".join(dict.fromkeys(failures)) or "No input is given. Name a file or a folder.")
     return Plan(samples=samples, failures=list(dict.fromkeys(failures)))
 
 
 def _scenes(row: SampleRow, run: _Run) -> list[tuple[int, Recording, str]]:
     """The chosen scenes, each with what it adds to the sample's name."""
+    if row.path.is_file() and not format_of(row.path):
+        from cytoloom.io.video_container import SUFFIXES
+
+        if row.path.suffix.lower() in SUFFIXES:
+            raise InputError(f"{row.path}: this is a video. Give a stack, or count it with --kind mosquito.")
     companion_files = [path for path in (row.psf, row.labels, run.prepare.dark, run.prepare.flat) if path]
     recordings = describe(row.path, run.prepare.axes, companion_files)
     count = len(recordings)

@@ -16,8 +16,19 @@ from cytoloom.io.records import Record
 
 RESULTS_FORMAT = 1
 STATE = ".cytoloom"
-_OUR_NAMES = {"benchmarks", "config.yaml", "figures", "logs", "provenance.json", "report.html", "samples"} | {
-    f"{table}.csv" for table in ("cells", "conditions", "frames", "replicates", "tracks")
+_OUR_NAMES = {
+    *(
+        "adaptation",
+        "benchmarks",
+        "config.yaml",
+        "figures",
+        "logs",
+        "provenance.json",
+        "report.html",
+        "samples",
+    ),
+    *(f"{table}.csv" for table in ("cells", "conditions", "frames", "replicates", "tracks")),
+    *(f"{table}.csv" for table in ("counts", "landings", "means", "repellency", "summary")),
 }
 
 

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, PositiveFloat,
 from cytoloom.errors import InputError
 from cytoloom.section import Section, setting
 
+VIDEO_COLUMNS = ("path", "sample", "condition", "replicate", "frames", "window")
 _FILES = ("path", "psf", "labels", "parents")
 _RANGE = r"\s*\d*\s*:\s*\d*\s*"
 
@@ -77,7 +78,7 @@ class SampleRow(Section):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    path: Path = setting(..., "An image file, or a folder with one file a time point.")
+    path: Path = setting(..., "An image or video file, or a folder with one file a time point.")
     sample: str | None = setting(None, "The sample's name. The file's stem if empty.")
     scene: int | None = setting(None, "The scene to use, from 0. Every scene if empty.", ge=0)
     channels: Annotated[tuple[int | str, ...] | None, BeforeValidator(_listed)] = setting(
@@ -107,6 +108,9 @@ class SampleRow(Section):
     )
     crop: Annotated[str | None, BeforeValidator(_crop)] = setting(
         None, "The part of each stack to use, as Z0:Z1,Y0:Y1,X0:X1."
+    )
+    window: str | None = setting(
+        None, "Video: the window's corners, as x,y x,y x,y. Found if empty.", "pixels"
     )
 
     @classmethod

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from cytoloom.frames import Array, Voxel
 from cytoloom.io.images import FileError, open_scenes
@@ -37,27 +38,47 @@ class Frame(Section):
     parents: Path | None = None
 
 
+class Clip(Section):
+    """Frames `start` to before `stop` of a video. `size` is its width and height as shown."""
+
+    file: Path
+    start: int
+    stop: int
+    size: tuple[int, int]
+    window: tuple[tuple[float, float], ...] | None
+
+    @property
+    def frames(self) -> range:
+        return range(self.start, self.stop)
+
+
 class Sample(Section):
     """`name` is any text; `folder` is its safe form. `chosen` lists the channels to segment.
 
     `other_files` are the parts of a multi-file OME-TIFF that the frames do not name.
+    A video has a `clip` in place of `frames`.
     """
 
     name: str
     folder: str
     condition: str
     replicate: str
-    channel_names: tuple[str, ...]
-    chosen: tuple[int, ...]
-    optics: Optics
-    skew: Skew | None
-    psf: Path | None
-    dark: Path | None
-    flat: Path | None
+    channel_names: tuple[str, ...] = ()
+    chosen: tuple[int, ...] = ()
+    optics: Optics = Optics()
+    skew: Skew | None = None
+    psf: Path | None = None
+    dark: Path | None = None
+    flat: Path | None = None
     other_files: tuple[Path, ...] = ()
-    frames: list[Frame]
-    flags: list[str]
-    estimates: dict[str, Any]
+    frames: list[Frame] = Field(default_factory=list)
+    clip: Clip | None = None
+    flags: list[str] = Field(default_factory=list)
+    estimates: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def frame_count(self) -> int:
+        return len(self.clip.frames if self.clip else self.frames)
 
 
 def read_frame(frame: Frame) -> Array:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -11,14 +12,12 @@ from cytoloom.locations import PACKAGE
 _MODULE = re.compile(r"\bcytoloom((?:\.\w+)+)(\.\{)?(?: import (\([^)]*\)|[^\n]*))?")
 
 
-def code_hash(script: Path, resources: Path | None = None) -> str:
+def code_hash(script: Path, resources: Iterable[Path] = ()) -> str:
     """Covers the script, every module that it can import, and the files in `resources`.
 
     Only content counts, so installing the same version again re-runs nothing.
     """
-    reached = reached_from(script)
-    if resources is not None:
-        reached |= {file for file in resources.rglob("*") if file.is_file() and file.suffix != ".md"}
+    reached = reached_from(script) | {file for file in resources if file.is_file() and file.suffix != ".md"}
     return hashlib.sha256(b"".join(sorted(map(_digest, reached)))).hexdigest()
 
 
@@ -30,6 +29,11 @@ def reached_from(script: Path) -> set[Path]:
             reached.add(file)
             waiting += _imports(file)
     return reached
+
+
+def imported_by(script: Path) -> list[str]:
+    """The library's modules that a script names."""
+    return re.findall(r"from (cytoloom[\w.]*) import", script.read_text(encoding="utf-8"))
 
 
 @cache

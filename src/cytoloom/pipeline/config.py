@@ -6,10 +6,13 @@ from typing import Any, get_args
 
 from pydantic import ValidationError, ValidationInfo, field_validator, model_validator
 
+from cytoloom.adaptation.settings import AdaptSettings
+from cytoloom.assay.settings import AssaySettings
+from cytoloom.counting.settings import MosquitoSettings
 from cytoloom.deconvolution.settings import DeconvolveSettings
 from cytoloom.io.row import SampleRow
 from cytoloom.measurement.settings import MeasureSettings
-from cytoloom.pipeline.kinds import KIND_DEFAULTS
+from cytoloom.pipeline.kinds import KIND_DEFAULTS, foreign_to
 from cytoloom.pipeline.names import Kind, Start, Step
 from cytoloom.preparation.settings import PrepareSettings
 from cytoloom.reconstruction.settings import ReconstructSettings
@@ -33,7 +36,7 @@ class ClusterSettings(Section):
 
     partition: str | None = setting(None, "The Slurm partition. The cluster's default if empty.")
     account: str | None = setting(None, "The Slurm account to charge. Your default account if empty.")
-    gpu: bool = setting(False, "Ask for one GPU in each job that runs the U-Net.")
+    gpu: bool = setting(False, "Ask for one GPU in each job that runs a network.")
     gpu_partition: str | None = setting(None, "The partition for jobs with a GPU, if it is another one.")
 
 
@@ -41,8 +44,10 @@ class Config(Section):
     """What to analyse, and how far."""
 
     format: int = setting(CONFIG_FORMAT, "The version of this file's format.", ge=1)
-    kind: Kind = setting(..., "What the stacks show. It chooses the defaults of every step.")
-    inputs: tuple[Path, ...] = setting((), "Files, or folders with one file a time point. Each is a sample.")
+    kind: Kind = setting(..., "What the inputs show. It chooses the defaults of every step.")
+    inputs: tuple[Path, ...] = setting(
+        (), "Stacks, videos, or folders with a file a time point. Each is a sample."
+    )
     samples: Path | None = setting(None, "A sample sheet (TSV or CSV), in place of `inputs` or beside it.")
     out: Path | None = setting(None, "The results folder.")
     voxel: tuple[float, float, float] | None = setting(
@@ -63,12 +68,15 @@ class Config(Section):
 
     prepare: PrepareSettings = PrepareSettings()
     deconvolve: DeconvolveSettings = DeconvolveSettings()
+    adapt: AdaptSettings = AdaptSettings()
     segment: SegmentSettings = SegmentSettings()
     refine: RefineSettings = RefineSettings()
     register: RegisterSettings = RegisterSettings()
     track: TrackSettings = TrackSettings()
     reconstruct: ReconstructSettings = ReconstructSettings()
     measure: MeasureSettings = MeasureSettings()
+    mosquito: MosquitoSettings = MosquitoSettings()
+    assay: AssaySettings = AssaySettings()
     report: ReportSettings = ReportSettings()
     cluster: ClusterSettings = ClusterSettings()
 
@@ -105,6 +113,26 @@ class Config(Section):
         return version
 
     @model_validator(mode="after")
+    def _suits_its_kind(self) -> Config:
+        changed = self.model_dump(include=foreign_to(self.kind), exclude_defaults=True)
+        for name, value in changed.items():
+            if value != {}:
+                key = f"{name}.{next(iter(value))}" if name in SECTIONS else name
+                sections = ", ".join(section for section in SECTIONS if section not in foreign_to(self.kind))
+                advice = f", or use the settings under {sections}" if name in SECTIONS else ""
+                raise ValueError(f"{key} does not apply to --kind {self.kind}. Leave it out{advice}")
+        return self
+
+    @model_validator(mode="after")
+    def _adapts_only_the_unet(self) -> Config:
+        if self.adapt.method != "none" and not (self.kind == "biofilm" and self.uses_unet):
+            raise ValueError(
+                "adapt.method fine-tunes the U-Net on images of biofilms, and this run has none to segment "
+                "with it. Set adapt.method=none"
+            )
+        return self
+
+    @model_validator(mode="after")
     def _ends_after_it_starts(self) -> Config:
         if self.until not in self.steps:
             raise ValueError(
@@ -120,14 +148,21 @@ class Config(Section):
         return self
 
     @property
+    def uses_unet(self) -> bool:
+        return self.kind != "mosquito" and "segment" in self.steps and self.segment.method == "unet"
+
+    @property
     def steps(self) -> list[str]:
         """The steps that lead from these inputs to a report."""
+        if self.kind == "mosquito":
+            # Finding the window, steadying it and detecting share one pass over the video.
+            return ["segment", "track", "measure", "report"]
         skipped = {
             "raw": [] if self.deconvolve.method != "none" else ["deconvolve"],
             "deconvolved": ["deconvolve"],
             "mask": ["prepare", "deconvolve", "segment"],
             "labels": ["prepare", "deconvolve", "segment"],
-        }[self.start]
+        }[self.start] + (["adapt"] if self.adapt.method == "none" else [])
         return [step for step in get_args(Step) if step not in skipped]
 
 

@@ -128,9 +128,7 @@ def _explain(error: ErrorDetails, file: Path | None, keys_from_file: set[str]) -
     origin = f"{file}: " if key in keys_from_file else ""
     cause = error["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
     if key == "kind" and error["type"] == "missing":
-        return (
-            f"Say what the stacks show: give --kind {' or '.join(KIND_DEFAULTS)}, or set kind in the config."
-        )
+        return f"Say what the inputs show: give --kind {'|'.join(KIND_DEFAULTS)}, or set kind in the config."
     if key not in FIELDS:
         return f"{cause}."
     if error["type"] == "missing":

@@ -1,4 +1,4 @@
-"""The name of every file in a sample's folder."""
+"""The name of every file that the jobs write."""
 
 from pathlib import PurePosixPath
 
@@ -27,6 +27,10 @@ FILES = {
     "confidence": "intermediate/confidence/{}.npy",
     "models": "intermediate/models/{}.npz",
     "measurements": "intermediate/measurements/{}.npz",
+    "watch": "intermediate/watch.npz",
+    "look": "adaptation/look.safetensors",
+    "rendered": "adaptation/rendered",
+    "model": "adaptation/model.safetensors",
 }
 
 # Deleting these loses no result. They are made again only when a step that reads them has to run.
@@ -39,6 +43,11 @@ def file_name(kind: str, frame: int | None = None) -> str:
     if "." in kind:
         return kind
     return FILES[kind] if frame is None else FILES[kind].format(f"t{frame:04d}")
+
+
+def is_shared(kind: str) -> bool:
+    """Whether there is one such file for the experiment, which each sample's jobs may read."""
+    return file_name(kind).startswith("adaptation/")
 
 
 def is_intermediate(name: str) -> bool:

@@ -9,7 +9,6 @@ from cytoloom.io.records import Record, read_record
 from cytoloom.io.results import ResultsFolder
 from cytoloom.pipeline.jobs import ALL, RECORDS, Job, Schedule
 from cytoloom.pipeline.layout import is_bulky, is_intermediate, is_labels
-from cytoloom.pipeline.stages import is_reached
 
 
 class State(Enum):
@@ -40,8 +39,8 @@ class Ledger:
     def wanted(self, sample_key: str | None = None) -> list[Job]:
         """The jobs up to `until`, of the whole experiment or of one sample."""
         until = self.schedule.plan.config.until
-        jobs = self.schedule.jobs if sample_key is None else self.schedule.jobs_of(sample_key).values()
-        return [job for job in jobs if is_reached(job.stage, until) and not self._is_superseded(job)]
+        jobs = self.schedule.jobs if sample_key is None else self.schedule.jobs_of(sample_key)
+        return [job for job in jobs if job.stage.is_reached(until) and not self._is_superseded(job)]
 
     def pending(self) -> list[Job]:
         return [job for job in self.wanted() if self.state(job) is State.PENDING]
@@ -68,7 +67,7 @@ class Ledger:
         }
         stale: list[tuple[Path, str, Record | None]] = []
         for key, home in homes.items():
-            jobs = {job.record: job for job in self.schedule.jobs_of(key).values()}
+            jobs = {job.record: job for job in self.schedule.jobs_of(key)}
             for path in (self.folder.root / RECORDS / key).glob("*.json"):
                 job, record = jobs.get(f"{RECORDS}/{key}/{path.name}"), read_record(path)
                 is_stale = job is None or self.state(job) is State.PENDING

@@ -2,8 +2,17 @@
 
 from typing import Literal
 
-Kind = Literal["biofilm", "tissue"]
+Kind = Literal["biofilm", "tissue", "mosquito"]
 Start = Literal["raw", "deconvolved", "mask", "labels"]
 Step = Literal[
-    "prepare", "deconvolve", "segment", "refine", "register", "track", "reconstruct", "measure", "report"
+    "prepare",
+    "deconvolve",
+    "adapt",
+    "segment",
+    "refine",
+    "register",
+    "track",
+    "reconstruct",
+    "measure",
+    "report",
 ]

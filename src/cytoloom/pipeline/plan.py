@@ -25,7 +25,7 @@ class Plan(BaseModel, frozen=True):
     # A hash of each stage's code.
     code: dict[str, str]
     version: str
-    # The name and the checksum of the U-Net's weights, if it runs.
+    # The name and the checksum of the network's weights, if one runs.
     weights: dict[str, str]
 
 

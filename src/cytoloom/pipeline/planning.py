@@ -5,6 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from cytoloom.errors import InputError
+from cytoloom.io import weights as unet_weights
 from cytoloom.io.checksums import Checksum, checksums, sha256
 from cytoloom.io.plan import plan_samples
 from cytoloom.io.results import ResultsFolder
@@ -12,7 +13,6 @@ from cytoloom.io.row import SampleRow
 from cytoloom.io.samples import Sample
 from cytoloom.io.sheet import read_sheet
 from cytoloom.io.sources import code_hash
-from cytoloom.io.weights import check_weights, shipped_weights
 from cytoloom.locations import bundled
 from cytoloom.pipeline.config import SAMPLE_DEFAULTS, SECTIONS, Config
 from cytoloom.pipeline.plan import PLAN_FILE, Plan, paths_in
@@ -41,6 +41,7 @@ def make_plan(config: Config, folder: ResultsFolder, *, dry: bool = False) -> Pl
         keep_going=config.keep_going,
     )
     config.measure.reference_among([sample.condition or "all" for sample in checked.samples])
+    config.assay.control_among(sample.condition for sample in checked.samples)
     files = {*settings_files, *(path for sample in checked.samples for path in paths_in(sample.model_dump()))}
     _refuse_inputs_among_results(files, checked.samples, folder)
     in_pieces = {row.path for row in rows if row.scene is not None or row.frames or row.crop}
@@ -58,7 +59,7 @@ def make_plan(config: Config, folder: ResultsFolder, *, dry: bool = False) -> Pl
         code={
             name: code_hash(
                 bundled("workflow") / "scripts" / f"{name}.py",
-                bundled("resources") / stage.resources if stage.resources else None,
+                bundled("resources").glob(stage.resources) if stage.resources else (),
             )
             for name, stage in stages_of(config).items()
         },
@@ -75,6 +76,8 @@ def _rows(config: Config) -> list[SampleRow]:
             "There is nothing to analyse. Name a file or folder, or list some in the sample sheet."
         )
     defaults = config.model_dump(include=set(SAMPLE_DEFAULTS), exclude_none=True)
+    if window := config.mosquito.window:
+        defaults["window"] = " ".join(f"{x},{y}" for x, y in window)
     return [row.with_defaults(defaults) for row in rows]
 
 
@@ -90,15 +93,22 @@ def _files_in_settings(config: Config) -> list[Path]:
 
 
 def _weights(config: Config) -> dict[str, str]:
-    if "segment" not in config.steps or config.segment.method != "unet":
+    if config.kind == "mosquito":
+        from cytoloom.io import mosquito_weights
+
+        file, path = mosquito_weights, config.mosquito.weights
+    elif config.uses_unet:
+        file, path = unet_weights, config.segment.weights
+    else:
         return {}
-    path = config.segment.weights or shipped_weights()
-    check_weights(path)
+    path = path or file.shipped_weights()
+    file.check_weights(path)
     return {"file": path.name, "sha256": sha256(path)}
 
 
 def _refuse_inputs_among_results(files: set[Path], samples: list[Sample], folder: ResultsFolder) -> None:
-    homes = {folder.root.resolve() / "samples" / sample.folder for sample in samples}
+    root = folder.root.resolve()
+    homes = {root / "adaptation", *(root / "samples" / sample.folder for sample in samples)}
     if not any(home.exists() for home in homes):
         return
     for path in sorted(files):

@@ -6,13 +6,14 @@ from cytoloom.io.records import Record
 from cytoloom.io.results import RESULTS_FORMAT
 from cytoloom.pipeline.config import Config
 from cytoloom.pipeline.jobs import ALL
+from cytoloom.pipeline.kinds import foreign_to
 from cytoloom.pipeline.ledger import Ledger
 from cytoloom.pipeline.plan import paths_in
 
 
 def resolved_settings(config: Config) -> dict[str, Any]:
     """Every setting, as config.yaml holds it. The folder may move, so it is named from inside."""
-    return config.model_dump(mode="json", exclude={"example"}) | {"out": "."}
+    return config.model_dump(mode="json", exclude={"example", *foreign_to(config.kind)}) | {"out": "."}
 
 
 def provenance(ledger: Ledger) -> dict[str, Any]:
@@ -30,19 +31,24 @@ def provenance(ledger: Ledger) -> dict[str, Any]:
         "versions": versions(list(records.values())),
         "inputs": {path: file.model_dump(exclude={"stamp"}) for path, file in plan.checksums.items()},
         "weights": plan.weights,
-        "seeds": "none: no step of an analysis draws random numbers",
+        "seeds": (
+            {"adapt": plan.config.adapt.seed}
+            if "adapt" in plan.config.steps
+            else "none: no step of this analysis draws random numbers"
+        ),
         "code": {name: plan.code[name] for name in dict.fromkeys(job.stage.name for job in records)},
         "settings": resolved_settings(plan.config),
         "samples": {
             sample.name: {
                 "folder": f"samples/{sample.folder}",
                 "files": sorted({str(path) for path in paths_in(sample.model_dump())}),
-                "frames": len(sample.frames),
+                "frames": sample.frame_count,
                 "flags": sample.flags,
                 "notes": notes[key],
             }
             for key, sample in ledger.schedule.samples.items()
         },
+        "notes": notes[ALL],
         "failures": plan.failures,
     }
 

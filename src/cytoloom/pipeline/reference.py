@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from cytoloom.pipeline.config import CONFIG_FORMAT, FIELDS, SAMPLE_DEFAULTS, SECTIONS, UNITS, Config
-from cytoloom.pipeline.kinds import KIND_DEFAULTS
+from cytoloom.pipeline.kinds import KIND_DEFAULTS, foreign_to
 
 _INTRODUCTION = """\
 # Settings
@@ -26,7 +26,11 @@ Any setting can stand in a config file, or follow `--set`, as in `--set deconvol
 command line overrules the file. Paths in a file start from that file's folder. Lengths are in micrometres.
 A setting left empty takes its default. The sample sheet's columns are in
 [docs/inputs.md](../docs/inputs.md); a value in the sheet overrules `voxel` and the like for that sample.
+
+Kind `mosquito` takes the sections `mosquito`, `assay`, `report` and `cluster`. It refuses the other sections,
+and `voxel`, `channels`, `interval`, `psf`, `scene`, `crop` and `start`.
 """
+_OFFERED = {*SAMPLE_DEFAULTS, "start", "until", "keep_going", "keep_intermediates", "cache"}
 _NAMES = {bool: "true or false", int: "whole number", float: "number", str: "text", Path: "path"}
 _LIMITS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
 
@@ -50,25 +54,19 @@ def reference() -> str:
 def template(kind: str) -> str:
     """A config that names the sample sheet, with every other setting as a comment that shows its default."""
     lines = [
-        "# List your stacks in samples.tsv, then: cytoloom run --config config.yaml",
+        "# List your inputs in samples.tsv, then: cytoloom run --config config.yaml",
         "# Paths start from this file. To change a setting, remove the # before it.",
         f"format: {CONFIG_FORMAT}",
-        f"kind: {kind}  # {' or '.join(KIND_DEFAULTS)}",
+        f"kind: {kind}",
         "samples: samples.tsv",
         "out: results",
     ]
-    for section in ("", *SECTIONS):
+    foreign = foreign_to(kind)
+    for section in ("", *(section for section in SECTIONS if section not in foreign)):
         indent = "  " if section else ""
         lines += ["", f"{section}:"] if section else []
         for key in _fields(section):
-            if section or key in (
-                *SAMPLE_DEFAULTS,
-                "start",
-                "until",
-                "keep_going",
-                "keep_intermediates",
-                "cache",
-            ):
+            if section or key in _OFFERED - foreign:
                 lines += [] if section else [""]
                 lines += textwrap.wrap(
                     _meaning(key), 100, initial_indent=f"{indent}## ", subsequent_indent=f"{indent}## "
@@ -94,7 +92,8 @@ def _default(key: str, kind: str) -> str:
 
 
 def _defaults(key: str) -> str:
-    by_kind = {kind: f"`{text}`" if (text := _default(key, kind)) else "" for kind in KIND_DEFAULTS}
+    kinds = [kind for kind in KIND_DEFAULTS if key.partition(".")[0] not in foreign_to(kind)]
+    by_kind = {kind: f"`{text}`" if (text := _default(key, kind)) else "" for kind in kinds}
     if len(set(by_kind.values())) == 1:
         return by_kind.popitem()[1]
     return ", ".join(f"{kind}: {text or 'empty'}" for kind, text in by_kind.items())

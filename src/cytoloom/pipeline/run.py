@@ -1,6 +1,7 @@
 """One run in one results folder, from taking the folder to leaving it."""
 
 import json
+from functools import cached_property
 from typing import ClassVar
 
 from cytoloom.io.config_file import config_text
@@ -9,6 +10,7 @@ from cytoloom.pipeline.jobs import Schedule
 from cytoloom.pipeline.ledger import Ledger
 from cytoloom.pipeline.plan import PLAN_FILE, Plan
 from cytoloom.pipeline.provenance import provenance, resolved_settings
+from cytoloom.pipeline.warm import WarmProcess
 
 _CONFIG_HEADER = """\
 # The settings of the last run in this folder. To repeat it elsewhere:
@@ -29,6 +31,10 @@ class Run:
         self.ledger = Ledger(self.schedule, folder)
         self.has_begun = False
 
+    @cached_property
+    def warm(self) -> WarmProcess:
+        return WarmProcess(self.ledger)
+
     def begin(self) -> None:
         """Take the folder, clear away stale results, and leave the plan where the jobs find it."""
         if self.has_begun:
@@ -43,6 +49,7 @@ class Run:
 
     def conclude(self) -> None:
         """Put on record how far the run came."""
+        self.warm.stop()
         for sample_key in self.schedule.samples:
             self.ledger.discard_bulky(sample_key)
         self._write_provenance()

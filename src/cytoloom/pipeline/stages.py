@@ -1,51 +1,32 @@
-"""The chain of rules, and everything that each rule's result depends on.
+"""The chain of rules for each config, with everything that each rule's result depends on."""
 
-A job runs again when anything listed for its stage changes: settings, facts about its sample and frames,
-its code, or a stage that it reads. A script sees only the settings that are listed here.
-"""
+from dataclasses import replace
 
-from dataclasses import dataclass, replace
-from typing import Literal, get_args
-
+from cytoloom.adaptation.settings import LEARNING, RENDERING, TUNING
 from cytoloom.pipeline.config import Config
-from cytoloom.pipeline.names import Step
-
-# Stands for every field of a sample or a frame that says how to read its pixels.
-SOURCE = "source"
-
-
-@dataclass(frozen=True)
-class Stage:
-    """One rule, with the script of the same name."""
-
-    name: str
-    step: Step
-    # One job for each batch of frames, for each sample, or for the whole experiment.
-    per: Literal["batch", "sample", "experiment"]
-    # Stages whose files it cannot do without.
-    reads: tuple[str, ...] = ()
-    # Stages that it waits for, but whose files may have been deleted since.
-    after: tuple[str, ...] = ()
-    settings: tuple[str, ...] = ()
-    sample: tuple[str, ...] = ()
-    frame: tuple[str, ...] = ()
-    # A folder of resources/ that belongs to its code.
-    resources: str | None = None
-    cached: bool = False
+from cytoloom.pipeline.stage import DESIGN, SOURCE, Stage, keys
+from cytoloom.pipeline.video_stages import video_chain
 
 
 def stages_of(config: Config) -> dict[str, Stage]:
     """The stages that this config calls for, up to the report, in order."""
-    from_labels = config.start in ("mask", "labels")
-    source = (SOURCE,) if from_labels else ()
-    seen_by_segment = ("deconvolve",) if config.segment.image == "deconvolved" else ()
-    # Deconvolution is not linear, so rods are fitted to raw images only.
-    seen_by_surface = {
-        "image_fit": ("prepare",) if config.start == "raw" else (),
-        "active_surface": ("prepare", "deconvolve"),
-    }.get(config.reconstruct.method, ())
-    image_steps = ("prepare", "deconvolve", "segment", "refine")
-    chain = [
+    chain = video_chain(config) if config.kind == "mosquito" else _to_labels(config) + _from_labels(config)
+    wanted = {stage.name: stage for stage in chain if stage.step in config.steps}
+    return {
+        name: replace(
+            stage,
+            reads=tuple(other for other in stage.reads if other in wanted),
+            after=tuple(other for other in stage.after if other in wanted and other not in stage.reads),
+        )
+        for name, stage in wanted.items()
+    }
+
+
+def _to_labels(config: Config) -> list[Stage]:
+    source = (SOURCE,) if config.start in ("mask", "labels") else ()
+    images = ("prepare", "deconvolve") if config.segment.image == "deconvolved" else ("prepare",)
+    shipped = "weights/biofilm*" if config.uses_unet and not config.segment.weights else None
+    return [
         Stage("prepare", "prepare", "batch", settings=("prepare",), sample=(SOURCE,), frame=(SOURCE,)),
         Stage(
             "deconvolve",
@@ -57,12 +38,30 @@ def stages_of(config: Config) -> dict[str, Stage]:
             cached=True,
         ),
         Stage(
+            "learn",
+            "adapt",
+            "experiment",
+            images,
+            settings=(*keys("adapt", LEARNING), "segment"),
+            resources=shipped,
+            cached=True,
+        ),
+        Stage("render", "adapt", "experiment", ("learn",), settings=keys("adapt", RENDERING), cached=True),
+        Stage(
+            "tune",
+            "adapt",
+            "experiment",
+            ("render",),
+            settings=(*keys("adapt", TUNING), "segment.weights"),
+            cached=True,
+        ),
+        Stage(
             "segment",
             "segment",
             "batch",
-            ("prepare", *seen_by_segment),
+            (*images, "tune"),
             settings=("segment",),
-            resources="weights" if config.segment.method == "unet" and not config.segment.weights else None,
+            resources=shipped,
             cached=True,
         ),
         Stage(
@@ -75,6 +74,17 @@ def stages_of(config: Config) -> dict[str, Stage]:
             frame=(*source, "corrected"),
             cached=True,
         ),
+    ]
+
+
+def _from_labels(config: Config) -> list[Stage]:
+    # Deconvolution is not linear, so rods are fitted to raw images only.
+    seen_by_surface = {
+        "image_fit": ("prepare",) if config.start == "raw" else (),
+        "active_surface": ("prepare", "deconvolve"),
+    }.get(config.reconstruct.method, ())
+    image_stages = ("prepare", "deconvolve", "learn", "segment", "refine")
+    chain = [
         Stage(
             "register",
             "register",
@@ -91,7 +101,6 @@ def stages_of(config: Config) -> dict[str, Stage]:
             settings=("start", "track"),
             frame=("corrected", "parents"),
         ),
-        Stage("align", "track", "sample", ("prepare", "register", "track")),
         Stage("reconstruct", "reconstruct", "batch", ("track", *seen_by_surface), settings=("reconstruct",)),
         Stage(
             "measure",
@@ -107,24 +116,17 @@ def stages_of(config: Config) -> dict[str, Stage]:
             "sample",
             ("register", "track", "measure"),
             settings=("measure",),
-            sample=("name", "condition", "replicate"),
+            sample=DESIGN,
             frame=("time_min",),
         ),
         Stage("export", "measure", "sample", ("track", "tabulate"), settings=("kind",)),
-        Stage(
-            "combine",
-            "measure",
-            "experiment",
-            ("tabulate",),
-            settings=("measure",),
-            sample=("name", "condition", "replicate"),
-        ),
+        Stage("combine", "measure", "experiment", ("tabulate",), settings=("measure",), sample=DESIGN),
         Stage(
             "preview",
             "report",
             "sample",
             ("prepare", "register", "track", "tabulate"),
-            after=(*image_steps, "reconstruct", "measure"),
+            after=(*image_stages, "reconstruct", "measure"),
             settings=("kind", "report"),
             sample=("flags", "estimates"),
         ),
@@ -135,27 +137,15 @@ def stages_of(config: Config) -> dict[str, Stage]:
             ("combine", "preview"),
             after=("export",),
             settings=("report",),
-            resources="report",
+            resources="report/*",
+            lists_failures=True,
         ),
     ]
+    if config.register.aligned:
+        chain.append(Stage("align", "track", "sample", ("prepare", "register", "track")))
     if config.until in ("segment", "refine", "register"):
         # Tracking writes labels/. A run that stops short of it leaves the latest labels there.
         chain.append(
             Stage("publish", config.until, "sample", ("segment" if config.until == "segment" else "refine",))
         )
-    wanted = {
-        s.name: s for s in chain if s.step in config.steps and (s.name != "align" or config.register.aligned)
-    }
-    return {
-        name: replace(
-            stage,
-            reads=tuple(other for other in stage.reads if other in wanted),
-            after=tuple(other for other in stage.after if other in wanted and other not in stage.reads),
-        )
-        for name, stage in wanted.items()
-    }
-
-
-def is_reached(stage: Stage, until: Step) -> bool:
-    order = get_args(Step)
-    return order.index(stage.step) <= order.index(until)
+    return chain

@@ -5,7 +5,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_jsonable_python
 
@@ -16,13 +16,16 @@ from cytoloom.io.records import Note, Record, Written
 from cytoloom.io.results import ResultsFolder
 from cytoloom.io.samples import Frame, Sample
 from cytoloom.pipeline.jobs import Schedule
-from cytoloom.pipeline.layout import file_name, is_labels
+from cytoloom.pipeline.layout import file_name, is_labels, is_shared
 from cytoloom.pipeline.ledger import Ledger
 from cytoloom.pipeline.plan import stored_plan
 from cytoloom.pipeline.provenance import versions
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 # The packages that can change a result, by the name they are imported under.
-_PACKAGES = {"skimage": "scikit-image"} | {
+_PACKAGES = {"av": "av", "cv2": "opencv", "skimage": "scikit-image"} | {
     name: name
     for name in "czifile liffile matplotlib nd2 networkx numba numpy pandas scipy tifffile torch zarr".split()  # noqa: SIM905
 }
@@ -51,9 +54,8 @@ class Task:
 
     def settings(self, key: str) -> Any:
         """A section or a top-level value of the config. Listing it is what makes a change re-run the job."""
-        assert key in self._job.stage.settings, (
-            f"list {key} among this stage's settings in pipeline/stages.py"
-        )
+        listed = {listed.partition(".")[0] for listed in self._job.stage.settings}
+        assert key in listed, f"list {key} among this stage's settings in pipeline/stages.py"
         return getattr(self.plan.config, key)
 
     def reads(self, stage: str) -> bool:
@@ -61,8 +63,20 @@ class Task:
         return stage in self._job.stage.reads
 
     def input(self, kind: str, frame: Frame | None = None, *, sample: Sample | None = None) -> Path:
-        home = f"samples/{sample.folder}" if sample else self._job.home
+        home = f"samples/{sample.folder}" if sample else "." if is_shared(kind) else self._job.home
         return self._folder.root / home / file_name(kind, frame.number if frame else None)
+
+    def examples(self, kind: str) -> list[Path]:
+        """One kind of file for each frame that adapting learns from."""
+        schedule = self._ledger.schedule
+        return [self.input(kind, frame, sample=schedule.samples[key]) for key, frame in schedule.examples]
+
+    def design(self) -> DataFrame:
+        """Each sample's name, condition and replicate."""
+        import pandas as pd
+
+        rows = [(sample.name, sample.condition, sample.replicate) for sample in self.plan.samples]
+        return pd.DataFrame(rows, columns=["sample", "condition", "replicate"])
 
     def series(self, kind: str) -> Sequence[LabelFrame]:
         """One kind of label file for all of the job's frames, read lazily, with each z step corrected."""
@@ -139,9 +153,12 @@ class Task:
         (self._folder.root / self._job.marker).touch()
         self.is_finished = True
 
+    def is_superseded(self) -> bool:
+        return self._folder.token != self._token
+
     def _stop_if_superseded(self) -> None:
         # Jobs outlive a killed run. They must not write into the next one's folder.
-        if self._folder.token != self._token:
+        if self.is_superseded():
             raise SystemExit("A newer run has taken over this folder.")
 
     def _versions(self) -> dict[str, str]:
