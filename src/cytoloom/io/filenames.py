@@ -15,6 +15,10 @@ _PLANE = re.compile(r"(?<![a-z])z(\d+)", re.IGNORECASE)
 _PLACE = re.compile(r"(?<![a-z\d])(?:s|p|pos|position|xy|scene|tile|well|dish|rep)(\d+)", re.IGNORECASE)
 _YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-_.])(\d\d?)\2(20\d\d)(?!\d)")
 _DURATION = re.compile(r"(\d+(?:[.,]\d+)?) ?(s|sec|min|h|hr|hour|d|day)s?(?![a-z])", re.IGNORECASE)
+# What Windows, macOS, Linux desktops and browsers add to the name of a second copy.
+_COPY = re.compile(
+    r"(?: ?\(\d+\)|(?: -)? copy(?: \d+| \(\d+\))?| \(copy(?: \d+)?\)|_copy| \d)$", re.IGNORECASE
+)
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 type Key = tuple[int, ...]
@@ -37,6 +41,7 @@ def image_files(folder: Path, ignored: Collection[Path] = ()) -> list[Path]:
 def time_points(files: list[Path]) -> dict[Key, list[Path]]:
     """The files of each time point, a channel each, in order and by the numbers in their names."""
     names = [stem(path) for path in files]
+    _check_no_copies(files, names)
     channels = _varying([_channel(name) for name in names]) or [()] * len(files)
     if channels[0]:
         names = [_CHANNEL.sub("", _CAMERA.sub("_", name)) for name in names]
@@ -73,6 +78,16 @@ def frame_number(path: Path) -> int | None:
 
 def _channel(name: str) -> Key:
     return (*map(ord, _CAMERA.findall(name)), *map(int, _CHANNEL.findall(name)))
+
+
+def _check_no_copies(files: list[Path], names: list[str]) -> None:
+    by_name = dict(zip(names, files, strict=True))
+    for name, path in by_name.items():
+        if (original := _COPY.sub("", name)) != name and original in by_name:
+            raise InputError(
+                f"{path}: this looks like a second copy of {by_name[original].name}, not another time point. "
+                "Move one of the two out of the folder, or rename it."
+            )
 
 
 def _check_ordered(folder: Path, names: list[str]) -> None:

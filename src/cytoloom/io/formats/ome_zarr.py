@@ -1,5 +1,7 @@
 """OME-Zarr 0.1 to 0.5: an image, a series of them, or a plate. Only the finest level is read."""
 
+import itertools
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -75,4 +77,36 @@ def _scenes(group: zarr.Group) -> list[Scene]:
 
 
 def _fetch(array: Any, names: list[str], where: Sizes) -> Array:
+    """Writers leave out chunks that hold only the fill value, so a missing one may be empty or lost.
+
+    It counts as lost if no stored voxel has that value: so in a camera's picture, but not in labels.
+    """
+    pixels, fill = _pixels(array, names, where), array.fill_value or 0
+    empty = np.count_nonzero(pixels == fill)
+    missing = _missing_chunks(array, names, where) if empty else {}
+    if not missing or empty > sum(missing.values()):
+        return pixels
+    # With nothing of this time point stored, the first one shows what the pictures are like.
+    if empty < pixels.size or fill not in _pixels(array, names, where | {"T": 0}):
+        raise InputError(
+            f"its chunk {array.path}/{next(iter(missing))} is missing. Copy the whole folder again. "
+            "If that part really is empty, write the store with its empty chunks."
+        )
+    return pixels
+
+
+def _pixels(array: Any, names: list[str], where: Sizes) -> Array:
     return array[tuple(where.get(name, slice(None)) for name in names)]
+
+
+def _missing_chunks(array: Any, names: list[str], where: Sizes) -> dict[str, int]:
+    """The name of each absent file, with how many of the voxels at `where` it would hold."""
+    axes = [
+        [(where[name] // side, 1)]
+        if name in where
+        else [(start // side, min(side, size - start)) for start in range(0, size, side)]
+        for name, size, side in zip(names, array.shape, array.shards or array.chunks, strict=True)
+    ]
+    chunks = (zip(*parts, strict=True) for parts in itertools.product(*axes))
+    voxels = {array.metadata.encode_chunk_key(place): math.prod(sides) for place, sides in chunks}
+    return {key: count for key, count in voxels.items() if not (array.store.root / array.path / key).exists()}
