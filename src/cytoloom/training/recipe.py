@@ -38,3 +38,14 @@ class Recipe(Section):
             step -= stage.steps
         first, last = stage.rate
         return stage, first + (last - first) * step / stage.steps
+
+
+def fine_tuning(steps: int, seed: int) -> Recipe:
+    """A gentle course from a trained model, with the judges' share of the work in proportion."""
+    warming = steps // 30
+    stages = (
+        Stage(steps=count, crop=(48, 56, 56), batch=2, rate=rate)
+        for count, rate in ((warming, (0, 0.0004)), (steps - warming, (0.0004, 0)))
+        if count
+    )
+    return Recipe(stages=tuple(stages), judge_scenes=max(steps // 5, 4), judge_steps=2 * steps + 4, seed=seed)

@@ -1,0 +1,98 @@
+"""The user's stacks as the GAN sees them: on the U-Net's grid, with the background at 0 and cells at 1."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from cytoloom.errors import InputError
+from cytoloom.frames import Array, Voxel
+from cytoloom.segmentation.settings import SegmentSettings
+from cytoloom.segmentation.step import segment
+from cytoloom.segmentation.unet.contrast import Contrast
+from cytoloom.training.material import grid_for, labelled_scene
+from cytoloom.training.scenes import Scene
+
+# Of the crops that the GAN learns from, in voxels.
+SIDE = 24
+# The most that is taken from one stack, in um.
+_EXTENT = (8.0, 24.0, 24.0)
+_FEWEST_CELLS = 5
+
+
+@dataclass(frozen=True)
+class Example:
+    """The scene's cells are the starting model's guesses. They steer the drafts, and are never targets."""
+
+    scene: Scene
+    step: float  # um, the side of the scene's voxels
+    noise: tuple[float, float]  # its spread outside and inside cells
+    zero: float  # what a voxel of 0, which may be padding, has become
+
+
+def examples_of(stacks: Iterable[tuple[Array, Voxel]], settings: SegmentSettings) -> list[Example]:
+    """Stacks that show no cell are passed over."""
+    examples = [example for stack in stacks if (example := _example(*stack, settings))]
+    if (cells := sum(len(example.scene.radii) for example in examples)) < _FEWEST_CELLS:
+        raise InputError(
+            f"Learning a look takes {_FEWEST_CELLS} cells or more, and the stacks show {cells}. "
+            "Check the channel and the voxel size, raise adapt.stacks, or set adapt.method to none."
+        )
+    return examples
+
+
+def _example(image: Array, voxel: Voxel, settings: SegmentSettings) -> Example | None:
+    if image.ndim != 3 or min(image.shape) < 2:
+        raise InputError(
+            f"The GAN learns from z, y, x stacks, and this image has shape {image.shape}. "
+            "For single planes, set adapt.method to none."
+        )
+    if np.shape(voxel) != (3,) or not 0 < min(voxel) <= max(voxel) < np.inf:
+        raise InputError(f"The voxel size is {voxel}. Pass each stack with its z, y and x sides in um.")
+    image = _brightest_part(image, voxel)
+    return example_of(image, segment(image, voxel, settings), voxel)
+
+
+def example_of(image: Array, labels: Array, voxel: Voxel) -> Example | None:
+    if not labels.any():
+        return None
+    scene, step = _at_least(labelled_scene(image, labels, voxel), SIDE), grid_for(labels, voxel).step
+    low, in_cells = Contrast.of(scene.image).low, torch.from_numpy(scene.rows > 0)
+    span = float(scene.image[in_cells].mean()) - low
+    if span <= 0:
+        return None
+    noise = _noise(scene.image, ~in_cells) / span, _noise(scene.image, in_cells) / span
+    # Computed as the voxels are, so that it equals theirs exactly.
+    zero = float((torch.zeros(1) - low) / span)
+    return Example(replace(scene, image=(scene.image - low) / span), step, noise, zero)
+
+
+def _brightest_part(image: Array, voxel: Voxel) -> Array:
+    """Cut one axis after another, so that the part cannot fall between two colonies."""
+    for axis in (2, 1, 0):
+        side = max(round(_EXTENT[axis] / voxel[axis]), 1)
+        if image.shape[axis] > side:
+            light = np.moveaxis(image, axis, 0).sum(axis=(1, 2), dtype=float)
+            start = int(np.convolve(light, np.ones(side), "valid").argmax())
+            image = image[(slice(None),) * axis + (slice(start, start + side),)]
+    return image
+
+
+def _at_least(scene: Scene, side: int) -> Scene:
+    missing = [(0, max(side - n, 0)) for n in scene.rows.shape]
+    image, rows = (np.pad(array, missing, mode="symmetric") for array in (scene.image.numpy(), scene.rows))
+    return replace(scene, image=torch.from_numpy(image), rows=rows)
+
+
+def _noise(image: Tensor, where: Tensor) -> float:
+    """The spread of white noise that would be as rough. Differences along every axis cancel the cells."""
+    for axis in range(3):
+        length = image.shape[axis] - 2
+        image, where = (
+            image.narrow(axis, 2, length) - image.narrow(axis, 0, length),
+            where.narrow(axis, 1, length),
+        )
+    rough = image[where & (image != 0)].abs()
+    return 1.48 / 8**0.5 * float(rough.median()) if len(rough) else 0.0
