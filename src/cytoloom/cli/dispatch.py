@@ -17,9 +17,10 @@ COMMANDS = {
     "init": "write a config and a sample sheet to edit",
     "inspect": "show how a file is read",
     "demo": "simulate a small time-lapse and analyse it",
-    "simulate": "make stacks whose cells and lineage are known",
-    "train": "train or fine-tune the U-Net",
-    "score": "compare labels and lineages with a truth",
+    "simulate": "make stacks or a video whose truth is known",
+    "train": "train or fine-tune the U-Net or the mosquito detector",
+    "score": "compare labels, lineages or counts with a truth",
+    "frames": "save frames of a video, to mark or count by eye",
     "figures": "make both dissertations' tables and figures again",
 }
 BAD_INPUT = 2
