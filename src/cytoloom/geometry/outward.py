@@ -3,6 +3,7 @@
 import numpy as np
 
 from cytoloom.frames import Array, Voxel
+from cytoloom.geometry.directions import unit as unit
 
 
 def outward(labels: Array, voxel: Voxel) -> Array:
@@ -15,7 +16,3 @@ def outward(labels: Array, voxel: Voxel) -> Array:
         facing_up, facing_down = (np.bincount(labels[side][border], minlength=rows) for side in (low, high))
         vector[:, axis] = (facing_up - facing_down) * np.prod(voxel) / voxel[axis]
     return vector
-
-
-def unit(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)

@@ -3,10 +3,11 @@
 import numpy as np
 
 from cytoloom.frames import Array
+from cytoloom.geometry.directions import unit
 from cytoloom.geometry.moments import Moments
 from cytoloom.measurement.field import Field
 from cytoloom.measurement.substrate import Plane
-from cytoloom.reconstruction.models import Models, unit
+from cytoloom.reconstruction.models import Models
 
 # A cell under this many widths long is round, and its axis is noise.
 _ROUND = 1.2

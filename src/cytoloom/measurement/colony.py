@@ -3,10 +3,11 @@
 import numpy as np
 
 from cytoloom.frames import Array
+from cytoloom.geometry.directions import unit
 from cytoloom.measurement.field import Field
 from cytoloom.measurement.substrate import Plane
 from cytoloom.reconstruction.mesh import Mesh
-from cytoloom.reconstruction.models import Models, unit
+from cytoloom.reconstruction.models import Models
 
 
 def measure_colony(

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cytoloom.frames import Array
-from cytoloom.reconstruction.models import Models, unit
+from cytoloom.geometry.directions import unit
+from cytoloom.reconstruction.models import Models
 
 # An end rests on a plane if it is within about this many radii of it.
 _TOLERANCE = 0.35

@@ -7,8 +7,9 @@ from scipy.spatial import KDTree
 
 from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.contacts import contacts
+from cytoloom.geometry.directions import unit
 from cytoloom.geometry.moments import Moments, moments
-from cytoloom.geometry.outward import outward, unit
+from cytoloom.geometry.outward import outward
 from cytoloom.geometry.relabel import consecutive
 
 NORMAL = ["normal_z", "normal_y", "normal_x"]

@@ -10,9 +10,9 @@ from scipy.spatial import KDTree
 
 from cytoloom.errors import InputError
 from cytoloom.frames import Array, Voxel
+from cytoloom.geometry.capsules import capsule_radius
 from cytoloom.geometry.moments import Moments
 from cytoloom.geometry.runs import Runs
-from cytoloom.reconstruction.capsule import capsule_radius
 from cytoloom.reconstruction.force_field import ForceField, force_field, judge_edges
 from cytoloom.reconstruction.mesh import Mesh
 from cytoloom.reconstruction.models import NODES, Modelled, Models

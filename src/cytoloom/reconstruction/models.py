@@ -1,11 +1,12 @@
 """What the reconstruct step knows of each cell."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from cytoloom.frames import Array
+from cytoloom.geometry.directions import unit
 from cytoloom.reconstruction.mesh import Mesh
 
 NODES = 17
@@ -54,11 +55,6 @@ class Modelled(NamedTuple):
     flags: list[str]
 
 
-def unit(vectors: Array) -> Array:
-    """Vectors of length one along the last axis. Zero stays zero."""
-    return vectors / np.maximum(np.sqrt(np.einsum("...i,...i", vectors, vectors)), 1e-12)[..., None]
-
-
 def straight_axes(centre: Array, direction: Array, half_length: Array) -> Array:
     along = np.linspace(-1, 1, NODES)[:, None] * half_length[:, None, None]
     return centre[:, None] + along * direction[:, None]
@@ -69,3 +65,25 @@ def tangents(axis: Array, direction: Array) -> Array:
     slope = np.gradient(axis, axis=1, edge_order=2)
     is_point = np.abs(axis[:, -1] - axis[:, 0]).max(axis=1, initial=0) < 1e-2
     return unit(np.where(is_point[:, None, None], direction[:, None], slope))
+
+
+def resized(models: Models, rows: Array, outward: Array, poles: Array) -> Models:
+    """The surfaces of `rows` moved `outward`, and their poles further by `poles`."""
+    width, length, axis, radius = (
+        part.copy() for part in (models.width, models.length, models.axis, models.radius)
+    )
+    width[rows] = np.clip(width[rows] + 2 * outward, 0.6 * width[rows], 1.5 * width[rows])
+    length[rows] = np.maximum(length[rows] + width[rows] - models.width[rows] + 2 * poles, width[rows])
+    cylinder, before = length - width, models.length - models.width
+    middle = axis[rows][:, [NODES // 2]]
+    stretch = np.divide(cylinder, before, out=np.ones_like(before), where=before > 1e-6)
+    axis[rows] = middle + (axis[rows] - middle) * stretch[rows, None, None]
+    radius *= (width / models.width)[:, None]
+    volume = (
+        models.volume
+        * width**2
+        * (length - width / 3)
+        / (models.width**2 * (models.length - models.width / 3))
+    )
+    area = models.area * width * length / (models.width * models.length)
+    return replace(models, axis=axis, radius=radius, length=length, width=width, volume=volume, area=area)

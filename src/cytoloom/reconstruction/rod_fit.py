@@ -6,10 +6,11 @@ The axis is a principal curve: voxels are placed along it, and it is redrawn thr
 import numpy as np
 
 from cytoloom.frames import Array, Voxel
+from cytoloom.geometry.capsules import capsule_length, capsule_radius, tube_area
+from cytoloom.geometry.directions import unit
 from cytoloom.geometry.moments import Moments
 from cytoloom.geometry.runs import Runs
-from cytoloom.reconstruction.capsule import capsule_length, capsule_radius, tube_area
-from cytoloom.reconstruction.models import NODES, Models, straight_axes, tangents, unit
+from cytoloom.reconstruction.models import NODES, Models, straight_axes, tangents
 from cytoloom.reconstruction.slices import Slices, slice_cells
 
 _MOST_ROUNDS = 15

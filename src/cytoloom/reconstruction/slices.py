@@ -6,8 +6,9 @@ import numba
 import numpy as np
 
 from cytoloom.frames import Array, Voxel
+from cytoloom.geometry.directions import unit
 from cytoloom.geometry.runs import Runs
-from cytoloom.reconstruction.models import NODES, unit
+from cytoloom.reconstruction.models import NODES
 
 # Voxels further from the axis than this many radii are strays, and say nothing of the rod.
 _STRAY = 4.0

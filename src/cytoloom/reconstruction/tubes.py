@@ -7,8 +7,9 @@ from functools import cache
 import numpy as np
 
 from cytoloom.frames import Array
+from cytoloom.geometry.directions import unit
 from cytoloom.reconstruction.mesh import Mesh
-from cytoloom.reconstruction.models import NODES, Models, tangents, unit
+from cytoloom.reconstruction.models import NODES, Models, tangents
 
 _SECTORS = 12
 _CAP_ANGLES = np.radians([30, 60])

@@ -6,11 +6,10 @@ from scipy.spatial import KDTree
 from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import Moments
 from cytoloom.geometry.runs import Runs
-from cytoloom.reconstruction.capsule import resized
 from cytoloom.reconstruction.image_fit.calibration import calibrate
 from cytoloom.reconstruction.image_fit.patch import FADE, Patch
 from cytoloom.reconstruction.image_fit.scene import Scene, brightness_of
-from cytoloom.reconstruction.models import Modelled, Models
+from cytoloom.reconstruction.models import Modelled, Models, resized
 from cytoloom.reconstruction.rod import rod_meshes, rods_and_outlines
 from cytoloom.reconstruction.settings import ReconstructSettings
 
