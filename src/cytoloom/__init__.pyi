@@ -1,6 +1,12 @@
+from .adaptation.step import learn_look as learn_look
+from .adaptation.step import render_scenes as render_scenes
+from .adaptation.step import tune_model as tune_model
+from .counting.picture import Still as Still
+from .counting.step import count_mosquitoes as count_mosquitoes
 from .deconvolution.step import deconvolve as deconvolve
 from .errors import InputError as InputError
 from .frames import LabelFrame as LabelFrame
+from .io.video import read_video as read_video
 from .measurement.step import measure as measure
 from .preparation.step import prepare as prepare
 from .reconstruction.step import reconstruct as reconstruct
@@ -8,5 +14,6 @@ from .refinement.step import refine as refine
 from .registration.step import register as register
 from .scoring.labels import score_labels as score_labels
 from .scoring.lineages import score_lineage as score_lineage
+from .scoring.ssqa import ssqa as ssqa
 from .segmentation.step import segment as segment
 from .tracking.step import track as track

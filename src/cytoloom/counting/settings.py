@@ -32,7 +32,7 @@ class MosquitoSettings(Section):
     weights: Path | None = setting(None, "A model from `cytoloom train`. The shipped one if empty.")
     device: Literal["auto", "cpu", "cuda"] = setting("auto", "`auto` uses a GPU where there is one.")
     looks_per_second: float = setting(
-        6,
+        4,
         "How often the detector looks. Arrivals and departures are still timed to the frame.",
         ge=1,
         le=1000,
