@@ -3,11 +3,14 @@ channels:
 dependencies:
   - python=3.14.8
   - lazy-loader=0.6
-  - numba=0.65.1
   - numpy=2.4.6
+  - pandas=3.0.6
   - pydantic=2.13.5
   - pytorch-cpu=2.10.0
   - safetensors=0.7.0
-  - scikit-image=0.26.0
   - scipy=1.18.1
-  - tifffile=2026.9.20
+  - pip
+  # conda-forge has older releases of these.
+  - pip:
+      - av==19.2.0
+      - opencv-python-headless==5.1.0.95

@@ -67,6 +67,8 @@ def begin():
     """Runs as the first job is planned, which is when Snakemake first says what it is about to do."""
     # Fingerprints alone decide what runs again. Dates and a reinstall change nothing.
     workflow.dag_settings.rerun_triggers = frozenset()
+    # They look for each job's script anew, which takes a third of the time to plan a large experiment.
+    workflow.dag.dag_processors.clear()
     if not workflow.is_main_process or workflow.executor_plugin is None:
         return
     if workflow.dryrun:

@@ -91,9 +91,11 @@ class WarmProcess:
     def _imports(self) -> dict[str, Imports]:
         config, scripts = self._ledger.schedule.plan.config, bundled("workflow") / "scripts"
         pending = {job.stage.name for job in self._ledger.pending()} - set(_NEVER_FORKED)
+        # Snakemake puts the first two at the top of each script.
+        common = ["snakemake.iocontainers", "snakemake.logging", *imported_by(scripts / "harness.py")]
         return {
             name: Imports(
-                modules=imported_by(scripts / "harness.py") + imported_by(scripts / f"{name}.py"),
+                modules=[*common, *imported_by(scripts / f"{name}.py")],
                 method=getattr(getattr(config, stage.step), "method", None),
             )
             for name, stage in self._ledger.schedule.stages.items()
