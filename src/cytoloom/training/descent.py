@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from cytoloom.segmentation.unet.network import fast_dtype
+
 
 class Descent:
     """AdamW takes the biases and the kernel of the layer registered last, which must be the output's.
@@ -17,13 +19,7 @@ class Descent:
         self._matrices = [nn.Parameter(_as_matrix(kernel.data)) for kernel in self._kernels]
         others = [weight for weight in network.parameters() if weight.ndim <= 1 or weight is last]
         self.optimisers = [
-            torch.optim.Muon(
-                self._matrices,
-                weight_decay=0.03,
-                momentum=momentum,
-                ns_steps=4,
-                adjust_lr_fn="match_rms_adamw",
-            ),
+            _Muon(self._matrices, {"momentum": momentum, "weight_decay": 0.03}),
             torch.optim.AdamW(others, betas=(min(momentum, 0.9), 0.98), weight_decay=0),
         ]
 
@@ -37,6 +33,32 @@ class Descent:
             optimiser.param_groups[0]["lr"] = rate
             optimiser.step()
         self._network.zero_grad()
+
+
+class _Muon(torch.optim.Optimizer):
+    """torch's own always works in bfloat16, which takes half of a step on processors that emulate it."""
+
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        (group,) = self.param_groups
+        rate, momentum = group["lr"], group["momentum"]
+        for matrix in group["params"]:
+            mean = self.state[matrix].setdefault("momentum_buffer", torch.zeros_like(matrix))
+            direction = _orthogonalised(matrix.grad.lerp(mean.lerp_(matrix.grad, 1 - momentum), momentum))
+            # Scaled to the size of AdamW's steps, so that one rate serves both.
+            matrix.mul_(1 - rate * group["weight_decay"])
+            matrix.sub_(direction, alpha=0.2 * rate * max(matrix.shape) ** 0.5)
+
+
+def _orthogonalised(matrix: Tensor) -> Tensor:
+    """Newton-Schulz steps, with Muon's coefficients, bring every singular value near 1."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return _orthogonalised(matrix.T).T
+    matrix = (matrix / matrix.norm().clamp(min=1e-7)).to(fast_dtype(matrix.device))
+    for _ in range(4):
+        gram = matrix @ matrix.T
+        matrix = matrix.addmm(gram.addmm(gram, gram, beta=-4.775, alpha=2.0315), matrix, beta=3.4445)
+    return matrix
 
 
 def follow(average: nn.Module, network: nn.Module, steps: int) -> None:
