@@ -80,7 +80,7 @@ def _stays(seen: np.recarray, settings: MosquitoSettings) -> Iterator[np.recarra
         for part in np.split(kept, np.flatnonzero(np.diff(track.time_s[kept]) > _LONGEST_GAP_S) + 1):
             # Flying mosquitoes that happen to cross one place are seen there only now and then.
             if len(part) and 2 * len(part) > np.ptp(track.look[part]) + 1:
-                yield track[part]
+                yield track[part].view(np.recarray)
 
 
 def _linked(seen: np.recarray) -> Array:

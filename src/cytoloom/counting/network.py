@@ -49,6 +49,9 @@ class Network(nn.Sequential):
 
     def __init__(self, channels: int, outputs: int, depth: int) -> None:
         fine = _WIDTHS[0]
+        head = nn.Conv2d(fine, 4 * outputs, 1)
+        # Most of a picture is empty.
+        head.get_parameter("bias").data[:4] = -4
         super().__init__(
             nn.Conv2d(channels, 16, 4, stride=2, padding=1),
             nn.ReLU(True),
@@ -57,15 +60,13 @@ class Network(nn.Sequential):
             _Level(_WIDTHS, depth),
             _Residual(fine),
             nn.ReLU(True),
-            nn.Conv2d(fine, 4 * outputs, 1),
+            head,
         )
-        # Most of a picture is empty.
-        nn.init.constant_(self[-1].bias[:4], -4)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, pixels: Tensor) -> Tensor:
         # In logarithms, dimmer light and darker skin only shift the input.
-        levels = pixels.float().add(10).mul_(1 / 100).log_().mul_(2).to(self[0].weight.dtype)
+        levels = pixels.float().add(10).mul_(1 / 100).log_().mul_(2).to(next(self.parameters()).dtype)
         return functional.pixel_shuffle(super().forward(levels).float(), 2)
 
 

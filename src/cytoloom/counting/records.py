@@ -1,4 +1,4 @@
-"""What watching a video records, and the landings that follow from it. Frames count from its first picture."""
+"""What watching a video records, and the landings that follow. Frames count from the first picture."""
 
 from dataclasses import dataclass, field
 from functools import cached_property

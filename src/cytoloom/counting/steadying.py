@@ -38,7 +38,7 @@ class Steadier:
         if fits[0][0] < 0.9:
             taper = cv2.createHanningWindow((_SIDE, _SIDE), cv2.CV_32F)
             shift, _ = cv2.phaseCorrelate(self._anchor * taper, self._patch(relief, self._to_frame) * taper)
-            if np.hypot(*shift) > 1.5:
+            if np.linalg.norm(shift) > 1.5:
                 jump = np.array([[1, 0, shift[0]], [0, 1, shift[1]], [0, 0, 1]])
                 fits.append(self._fit(relief, self._to_frame @ jump, weights))
         likeness, to_frame = max(fits, key=lambda fit: fit[0])

@@ -62,8 +62,7 @@ class WindowFollower:
         self._belief, self._believed_in = earlier * (1 - share) + cover * share, self.to_frame
         outline = _outline_of(self._belief)
         self.outline = None if outline is None else moved(outline, to_frame)
-        if outline is None:
-            self._steadier = None
+        self._steadier = None
 
     def _check_given(self, grey: Array) -> None:
         assert self.outline is not None

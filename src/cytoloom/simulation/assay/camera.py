@@ -52,7 +52,7 @@ class Camera:
 
 
 def compressed(rng: Generator, pixels: Array) -> Array:
-    """WebP is a video codec's key frame, so it loses thin legs as H.264 does. JPEG is what AVI files often hold."""
+    """WebP is a video codec's key frame, and loses thin legs as H.264 does. AVI files often hold JPEG."""
     kind = rng.random()
     if kind < 0.15:
         return pixels

@@ -32,7 +32,7 @@ class _Visit:
 
 
 class Film:
-    """Iterating gives the pictures. At most `most` mosquitoes, each about `length` pixels long, sit at once."""
+    """Iterating gives the pictures. Up to `most` mosquitoes, about `length` pixels long, sit at once."""
 
     def __init__(
         self,
@@ -95,7 +95,9 @@ class Film:
         return Still(frame / self._rate, self._camera.film(rng, picture, exposure))
 
     def _plan_visits(self, rng: np.random.Generator, most: int) -> list[_Visit]:
-        outline, visits, present = self._scene.outline.astype(np.float32), [], []
+        outline = self._scene.outline.astype(np.float32)
+        visits: list[_Visit] = []
+        present: list[_Visit] = []
         # One mosquito stays for the whole video, and others are there before it starts.
         mean_stay = rng.uniform(3, 8) * self._rate
         start = -2 * mean_stay

@@ -54,7 +54,7 @@ class Species:
             banding=rng.uniform(0.2, 1) * (rng.random() < 0.5),
             plain=rng.random() < 0.25,
             view=np.vstack([rotation(-toward) @ leaning[:2], leaning[2]]),
-            shadow=(darkness, spread(rng, 0.015, 0.15), *rng.normal(0, 0.15, 2)),
+            shadow=(darkness, spread(rng, 0.015, 0.15), rng.normal(0, 0.15), rng.normal(0, 0.15)),
         )
 
 

@@ -16,11 +16,11 @@ SHORTEST, LONGEST = 11, 105  # pixels from head to tail
 def marked_still(rng: Generator, size: Size = (256, 256)) -> tuple[Array, Array]:
     """A piece of a frame, and the x, y and length of each mosquito that sits in it, on the glove too."""
     length = spread(rng, SHORTEST, LONGEST if rng.random() < 0.7 else 35)
-    radius = max(100, length * spread(rng, 3, 14))
-    centre = np.divide(size, 2) + heading(rng.uniform(0, 2 * np.pi)) * radius * 1.1 * rng.random() ** 1.5
+    radius = max(90, length * spread(rng, 3.5, 16))
+    centre = np.divide(size, 2) + heading(rng.uniform(0, 2 * np.pi)) * radius * 1.05 * rng.random() ** 2
     scene = paint_scene(rng, size, centre, radius, length)
-    room = min(36, size[0] * size[1] / (1.2 * length) ** 2 + 2)
-    count = 0 if rng.random() < 0.06 else 1 + rng.poisson(room * rng.random() ** 1.3)
+    room = min(30, size[0] * size[1] / (1.1 * length) ** 2 + 1.5)
+    count = 0 if rng.random() < 0.06 else 1 + rng.poisson(room * rng.random())
     return _filmed(rng, scene, length, count)
 
 
@@ -42,7 +42,7 @@ def _filmed(rng: Generator, scene: Scene, length: float, count: int) -> tuple[Ar
     species, tone = Species.random(rng, scene.tone), scene.tone
     if rng.random() < 0.25:
         picture = spotted(rng, picture, any_colour(rng) * rng.random(), length)
-    brightness, touching = picture.mean(axis=2), rng.uniform(0, 0.5)
+    brightness, touching = picture.mean(axis=2), rng.uniform(0, 0.4)
     places = np.zeros((0, 3))
     for _ in range(count):
         own = length * rng.uniform(0.8, 1.2)

@@ -78,7 +78,8 @@ def _threads(rng: Generator, size: Size, period: float, thread: float) -> Array:
     x, y = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size))
     if rng.random() < 0.6:
         sag = spread(rng, 0.2, 4)
-        x, y = x + sag * field(rng, size, 90), y + sag * field(rng, size, 90)
+        x += sag * field(rng, size, 90)
+        y += sag * field(rng, size, 90)
     angle = rng.uniform(0, np.pi) if rng.random() < 0.6 else rng.normal(0, 0.05)
     knitted = rng.random() < 0.25
     turns = (0, np.pi / 3, 2 * np.pi / 3) if knitted else (0, rng.normal(np.pi / 2, 0.1))
@@ -117,7 +118,10 @@ def room(rng: Generator, size: Size, length: float) -> Array:
     picture = mottled(rng, size, neutral(rng, 0.05, 1) if rng.random() < 0.6 else any_colour(rng), length)
     for _ in range(rng.integers(5) * (rng.random() < 0.6)):
         sides = max(size) * spread(rng, 0.1, 1.5), max(size) * spread(rng, 0.01, 0.4)
-        thing = rounded(sides, rng.choice([2, 40])) @ rotation(rng.uniform(0, np.pi)) + rng.random(2) * size
+        thing = (
+            rounded(sides, 2 if rng.random() < 0.5 else 40) @ rotation(rng.uniform(0, np.pi))
+            + rng.random(2) * size
+        )
         colour = any_colour(rng) if rng.random() < 0.5 else neutral(rng, 0, 1)
         picture = over(picture, colour, cover_of(size, [thing]))
     picture = blurred(picture, spread(rng, 0.2, 8))

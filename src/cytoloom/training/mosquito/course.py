@@ -62,7 +62,7 @@ def train(
 def _mixed_example(marked: Marked, rng: Generator) -> lessons.Example:
     """Rendered pictures keep the detector from forgetting what a few frames do not show."""
     if marked and rng.random() < 0.6:
-        return lessons.marked_example(rng, *marked[rng.integers(len(marked))])
+        return lessons.marked_example(rng, *marked[int(rng.integers(len(marked)))])
     return lessons.rendered_example(rng)
 
 

@@ -15,7 +15,7 @@ from cytoloom.simulation.assay.stills import marked_still, window_still
 
 type Example = tuple[Array, Array]
 
-CROP = 256
+CROP = 192
 
 
 def window_example(rng: Generator) -> Example:
@@ -39,7 +39,7 @@ def marked_example(rng: Generator, rgb: Array, places: Array) -> Example:
     near = len(places) and rng.random() < 0.7
     middle = places[rng.integers(len(places)), :2] if near else rng.random(2) * rgb.shape[1::-1]
     zoom = spread(rng, 0.85, 1.18)
-    warp = cv2.getRotationMatrix2D(middle.tolist(), rng.uniform(0, 360), zoom)
+    warp: Array = cv2.getRotationMatrix2D(middle.tolist(), rng.uniform(0, 360), zoom)
     warp[:, 2] += rng.random(2) * CROP - middle
     moved = np.column_stack([places[:, :2] @ warp[:, :2].T + warp[:, 2], places[:, 2] * zoom])
     return cv2.warpAffine(rgb, warp, (CROP, CROP)), _truth(moved)
