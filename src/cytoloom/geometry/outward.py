@@ -3,7 +3,6 @@
 import numpy as np
 
 from cytoloom.frames import Array, Voxel
-from cytoloom.geometry.directions import unit as unit
 
 
 def outward(labels: Array, voxel: Voxel) -> Array:

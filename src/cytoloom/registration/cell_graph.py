@@ -6,8 +6,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cytoloom.frames import Array, LabelFrame, Voxel
+from cytoloom.geometry.directions import unit
 from cytoloom.geometry.moments import Moments, moments
-from cytoloom.geometry.outward import outward, unit
+from cytoloom.geometry.outward import outward
 from cytoloom.geometry.relabel import consecutive
 from cytoloom.refinement.tissue import covers_outside
 

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from cytoloom.frames import Array
 from cytoloom.geometry.contacts import contacts
-from cytoloom.geometry.outward import unit
+from cytoloom.geometry.directions import unit
 from cytoloom.registration.cell_graph import OuterLayer
 from cytoloom.registration.patterns import (
     TURNS,

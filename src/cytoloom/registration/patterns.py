@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cytoloom.frames import Array
-from cytoloom.geometry.outward import unit
+from cytoloom.geometry.directions import unit
 from cytoloom.registration.transform import Transform
 
 TURNS = 48

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cytoloom.frames import Array
-from cytoloom.reconstruction.models import Models, tangents, unit
+from cytoloom.geometry.directions import unit
+from cytoloom.reconstruction.models import Models, tangents
 from cytoloom.reconstruction.tubes import tubes
 from cytoloom.shapes.filtering import Weighting, filter_paths
 from cytoloom.shapes.smoothing import Paths
