@@ -125,6 +125,17 @@ def test_damage_midway_is_an_error(tmp_path, name):
         list(read_video(path))
 
 
+def test_an_avi_that_lost_frames_is_never_read_as_a_shorter_one(tmp_path):
+    path = film(tmp_path / "a.avi", **KINDS["raw.avi"])
+    data = path.read_bytes()
+    frame = data.index(b"00d", len(data) // 2)
+    lost_one, unfinished = data[:frame] + bytes(8) + data[frame + 8 :], data[:4] + bytes(4) + data[8:frame]
+    for content in (lost_one, unfinished):
+        path.write_bytes(content)
+        with pytest.raises(InputError, match=f"of its {FRAMES} frames"):
+            list(read_video(path))
+
+
 def test_other_files_are_refused(tmp_path):
     film(tmp_path / "real.mp4")
     film(tmp_path / "single.mp4", range(1))

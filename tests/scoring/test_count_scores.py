@@ -36,6 +36,7 @@ def score(tmp_path, capsys):
         "\ufeffArm 3\n\nNotes;Frame number;Mosquitoes\n;25;2,0\nbusy;650;68\n;;\n;700;\n;1.250;124\n",
         "Time (s)\tCount\n2.5\t2\n65 s\t68\n125\t124\n",
         "time;n\n2,5;2\n1:05;68\n0:02:05;124\n",
+        'sample,frame,count\n,25,2\n,650,68\n,"1,250.0",124\n',
         "time (min),count\n0.04,2\n1.0833,68\n2.0833,124\n",
         "frame,time_s,count\n,2.5,2\n,65,68\n,125,124\n,130,NA\n",
     ],

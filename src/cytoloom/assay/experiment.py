@@ -50,7 +50,7 @@ def replicate_means(summary: pd.DataFrame) -> pd.DataFrame:
 def repellency(summary: pd.DataFrame, control: str | None) -> pd.DataFrame:
     """A row for each treatment and measure, from all samples' summaries."""
     groups = dict(list(replicate_means(summary).groupby("condition", sort=False)))
-    base = groups.pop(control, None)
+    base = groups.pop(control, None) if control else None
     rows = [
         (condition, control, measure, *_compare(own[measure], base[measure]))
         for condition, own in groups.items()

@@ -1,10 +1,12 @@
 """Train the U-Net. With a PSF, a cell shape or labels, fine-tune the shipped model (about 15 CPU-minutes);
-with none, train it anew (about two CPU-hours). After an interruption, the same command resumes."""
+with none, train it anew (about two CPU-hours). After an interruption, the same command resumes.
+With --kind mosquito, fine-tune the mosquito detector on frames that you marked."""
 
 import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cytoloom.cli.checks import check_kind
 from cytoloom.cli.terminal import say
 from cytoloom.errors import InputError
 from cytoloom.locations import bundled
@@ -19,6 +21,10 @@ _STEPS_A_CHECKPOINT = 100
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="FILE", help="the weights to write")
+    add("--kind", choices=["biofilm", "mosquito"], default="biofilm")
+    add("--from", dest="start", type=Path, metavar="FILE", help="fine-tune this model, not the shipped one")
+    add("--device", choices=["auto", "cpu", "cuda"], default="auto")
+    add = parser.add_argument_group("biofilm").add_argument
     add("--psf", type=Path, metavar="FILE", help="your microscope's PSF, lying as it does in your stacks")
     add("--cell-size", type=float, nargs=2, metavar=("LENGTH", "WIDTH"), help="of your usual cell, in um")
     add(
@@ -32,18 +38,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--voxel", nargs=3, metavar=("Z", "Y", "X"), help="in um, where a file does not say")
     add("--channel", action="append", help="the channel of IMAGE that was labelled, by name or from 0")
-    add("--from", dest="start", type=Path, metavar="FILE", help="fine-tune this model, not the shipped one")
     add("--recipe", type=Path, metavar="FILE", help="steps and rates; default: a shipped recipe")
-    add("--device", choices=["auto", "cpu", "cuda"], default="auto")
+    add = parser.add_argument_group("mosquito").add_argument
+    add(
+        "--marked",
+        type=Path,
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("FRAMES", "POINTS"),
+        help="a video or a folder from `cytoloom frames`, and a table of points in it; may be repeated",
+    )
+    add("--steps", type=int, metavar="N", help="steps of training; default: those of the shipped recipe")
+    add("--anew", action="store_true", help="start from nothing, on rendered pictures; it takes hours")
 
 
 def run(arguments: argparse.Namespace) -> None:
+    check_kind(arguments, add_arguments)
+    if arguments.out.exists():
+        raise InputError(f"{arguments.out} exists already. Give --out a new file name.")
+    if arguments.kind == "mosquito":
+        from cytoloom.cli.train_detector import train_detector
+
+        train_detector(arguments)
+    else:
+        _train_unet(arguments)
+
+
+def _train_unet(arguments: argparse.Namespace) -> None:
     from cytoloom.io import weights
     from cytoloom.io.training import read_recipe
 
     out: Path = arguments.out
-    if out.exists():
-        raise InputError(f"{out} exists already. Give --out a new file name.")
     tuning = any([arguments.psf, arguments.cell_size, arguments.labelled, arguments.start])
     recipe = read_recipe(
         arguments.recipe

@@ -1,5 +1,6 @@
 """Mosquito counts to score: a run's, and those that people made by eye."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -43,7 +44,7 @@ def read_counts(path: Path) -> pd.DataFrame:
     table = read_typed(counts_file(path), _TITLES, [WHEN, ["count"]], "frame,count or time_s,count")
     when, moments = read_moments(table)
     counts = pd.DataFrame({"line": table.lines, when: moments, "count": table.numbers("count")}, dtype=float)
-    if "sample" in table.columns:
+    if any(table.columns.get("sample", ())):
         # A name typed once stands for the rows under it.
         counts["sample"] = pd.Series([name or None for name in table.columns["sample"]], dtype="str").ffill()
     counts = counts.dropna(subset="count")
@@ -54,7 +55,7 @@ def read_counts(path: Path) -> pd.DataFrame:
     return counts.astype({"line": int})
 
 
-def read_moments(table: TypedTable) -> tuple[str, list[int | None] | list[float | None]]:
+def read_moments(table: TypedTable) -> tuple[str, Sequence[float | None]]:
     """`frame` and the table's frames if it gives any, or else `time_s` and its times in seconds."""
     name = next((name for name in WHEN if any(table.columns.get(name, ()))), None)
     if name in ("time", "minute"):

@@ -59,7 +59,7 @@ def read_marked(source: Path, points: Path) -> list[tuple[Array, Array]]:
     for image, places in zip(images, marks.values(), strict=True):
         height, width = image.shape[:2]
         for row, (x, y) in places.items():
-            if x > width or y > height:
+            if x >= width or y >= height:
                 raise table.error(
                     row, f"{x:g}, {y:g} is outside the frame of {width} x {height}. Give x, y in pixels."
                 )
@@ -71,7 +71,7 @@ def _frames(table: TypedTable, available: Sequence[int], times: list[float] | No
     """Each row's frame, from the surest column that the table has."""
     names = [_NAME.findall(text) for text in table.columns.get("image", ())]
     when, moments = read_moments(table)
-    frames: Sequence[float | None] = moments
+    frames = moments
     if names and all(names):
         frames = [int(found[-1]) for found in names]
     elif "slice" in table.columns:

@@ -16,6 +16,7 @@ _HEADER_WITHIN = 50
 _DECIMAL = re.compile(r"\+?([0-9]{1,12}([.,][0-9]*)?|[.,][0-9]+)(e[+-]?[0-9]{1,2})?")
 _MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([.,'\s])[0-9]{3}(\1[0-9]{3}){0,2}")
+_GROUPED_DECIMAL = re.compile(r"([1-9][0-9]{0,2})([.,'\s])([0-9]{3})(?!\2)([.,][0-9]+)")
 _CLOCK = re.compile(r"(?:([0-9]{1,2}):)?([0-9]{1,3}):([0-5][0-9](?:[.,][0-9]+)?)")
 
 
@@ -63,6 +64,8 @@ class TypedTable:
     def _number(self, name: str, row: int, text: str) -> float | None:
         if text.casefold() in _BLANKS:
             return None
+        if grouped := _GROUPED_DECIMAL.fullmatch(text):
+            return float(grouped.expand(r"\1\3\4").replace(",", "."))
         if not _DECIMAL.fullmatch(text.lower()):
             raise self.error(row, f"the {name} {text[:40]!r} is not a number of 0 or more. Correct that row.")
         usual = "," if self.delimiter == ";" else "."

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, repeat
@@ -52,9 +52,11 @@ class Video:
 
     @cached_property
     def _stamps(self) -> list[int]:
+        stamps, first = shown_stamps(self.path), self._first_stamp
+        if len(stamps) < self.frames:
+            raise damaged(self.path, f"only {len(stamps)} of its {self.frames} frames can be found")
         # A video cut from a longer one may start with frames that need earlier ones. No player shows them.
-        first = self._first_stamp
-        return [stamp for stamp in shown_stamps(self.path) if first is None or stamp >= first]
+        return [stamp for stamp in stamps if first is None or stamp >= first]
 
     def pictures(self, frames: range | None = None) -> Iterator[VideoPicture]:
         """All frames, or a run of them. A second thread decodes ahead of the caller."""
@@ -72,15 +74,12 @@ class Video:
 
     def _decode(self, numbers: range) -> Generator[VideoPicture]:
         converter, number = Converter(self.display), numbers.start
-        try:
-            with closing(self._frames_from(number)) as frames:
-                for _, frame in zip(numbers, frames, strict=False):
-                    if frame.is_corrupt:
-                        break
-                    yield VideoPicture(number, self.times[number], frame, converter)
-                    number += 1
-        except av.FFmpegError:
-            pass
+        with suppress(av.FFmpegError), closing(self._frames_from(number)) as frames:
+            for frame in islice(frames, len(numbers)):
+                if frame.is_corrupt:
+                    break
+                yield VideoPicture(number, self.times[number], frame, converter)
+                number += 1
         if number < numbers.stop:
             raise damaged(self.path, f"it cannot be decoded from frame {number} ({self.times[number]:.1f} s)")
 
@@ -96,7 +95,8 @@ class Video:
                 return
             if start > _REORDERING:
                 container.seek(self._stamps[start - _REORDERING], stream=stream)
-            frames = (frame for frame in container.decode(stream) if frame.pts >= self._stamps[start])
+            wanted = self._stamps[start]
+            frames = (frame for frame in container.decode(stream) if frame.pts is None or frame.pts >= wanted)
             for stamp, frame in zip(self._stamps[start:], frames, strict=False):
                 if frame.pts != stamp:
                     return
@@ -111,24 +111,31 @@ def probe(path: str | Path) -> Video:
         stamps = indexed_stamps(path, container, stream)
         if len(stamps) > MOST_FRAMES:
             raise InputError(f"{path}: it has over {MOST_FRAMES:,} frames. Cut it into shorter videos.")
-        try:
-            first = next(container.decode(stream), None)
-        except av.FFmpegError:
-            first = None
-        if first is None or not stamps:
-            raise damaged(path, "its first frame cannot be decoded")
+        first, first_stamp = _first_frame(path, container.demux(stream))
+        if not stamps:
+            raise damaged(path, "it lists no frames")
         if stamps[-1] <= stamps[0]:
             raise still_image(path)
         pixel_aspect, tick_s = float(stream.sample_aspect_ratio or 1), float(stream.time_base)
         display = Display.of(first, pixel_aspect)
         _check_size(path, *display.size)
         rate = (len(stamps) - 1) / ((stamps[-1] - stamps[0]) * tick_s)
-        # Reordered frames in AVI carry no stamps that could be trusted: they are counted instead.
-        counted = container.format.name == "avi" and stream.cctx.has_b_frames
+        if container.format.name == "avi" and stream.cctx.has_b_frames:
+            # Reordered frames in AVI carry no stamps that could be trusted: they are counted instead.
+            first_stamp = None
         codec = stream.cctx.codec.canonical_name
-        return Video(
-            path, len(stamps), rate, codec, display, pixel_aspect, tick_s, None if counted else first.pts
-        )
+        return Video(path, len(stamps), rate, codec, display, pixel_aspect, tick_s, first_stamp)
+
+
+def _first_frame(path: Path, packets: Iterable[av.Packet]) -> tuple[VideoFrame, int | None]:
+    """With its stamp, or that of an earlier one that the decoder passed over as damaged."""
+    stored = None
+    with suppress(av.FFmpegError):
+        for packet in packets:
+            stored = packet.pts if stored is None and packet.size else stored
+            for frame in packet.decode():
+                return frame, min((stamp for stamp in (stored, frame.pts) if stamp is not None), default=None)
+    raise damaged(path, "its first frame cannot be decoded")
 
 
 def _check_size(path: Path, width: int, height: int) -> None:

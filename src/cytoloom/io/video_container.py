@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 import av
@@ -97,7 +98,10 @@ def indexed_stamps(path: Path, container: InputContainer, stream: VideoStream) -
     if container.format.name == "avi" and len(entries) != stream.frames:
         # Either it has no index, or the camera dropped frames. Only the frames themselves can tell.
         stamps = shown_stamps(path)
-        if stamps and stamps[-1] < stream.frames - 1 - float(1 / stream.time_base):
+        longest = max((later - earlier for earlier, later in pairwise(stamps)), default=1)
+        if not stream.frames:
+            raise damaged(path, "the recording was never finished")
+        if len(stamps) < len(entries) or (stamps and stamps[-1] + longest < stream.frames):
             raise damaged(path, f"it holds {len(stamps)} of its {stream.frames} frames")
         return stamps
     return [stamp for stamp, _, hidden in entries if not hidden]

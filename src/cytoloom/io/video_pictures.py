@@ -81,7 +81,9 @@ class Converter:
         return self.display.upright(rows[:height, :width])
 
     def _convert(self, reformatter: VideoReformatter, frame: VideoFrame, layout: str) -> Array:
-        shown = reformatter.reformat(frame, self.display.width, self.display.height, layout, threads=1)
+        # Naming an interpolation drops the default's exact rounding, which takes ten times as long.
+        width, height = self.display.width, self.display.height
+        shown = reformatter.reformat(frame, width, height, layout, interpolation="BICUBIC", threads=1)
         return self.display.upright(shown.to_ndarray())
 
 

@@ -49,6 +49,7 @@ def write_video(
                 format="yuv420p",
                 dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,
+                interpolation="BICUBIC",
                 threads=1,
             )
             stamp = max(stamp + 1, round((picture.time_s - first.time_s) / _TICK))

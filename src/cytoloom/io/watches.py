@@ -23,4 +23,4 @@ def write_watch(path: str | Path, watch: Watch) -> None:
 def read_watch(path: str | Path) -> Watch:
     with np.load(path) as archive:
         tables = {name: pd.DataFrame(archive[name]) for name in archive if name != "notes"}
-        return Watch(**tables, **json.loads(archive["notes"].item()))
+        return Watch(**json.loads(archive["notes"].item()) | tables)

@@ -17,9 +17,6 @@ _FEW = 3
 
 def sample_remarks(tables: Mapping[str, pd.DataFrame]) -> Iterator[Remark]:
     counts, landings, summary = tables["counts.csv"], tables["landings.csv"], tables["summary.csv"].iloc[0]
-    if len(unseen := counts["frame"][counts["count"].isna()]):
-        text = "The window is not in view. These frames have no count, and are left out of the means."
-        yield Remark(text=text, where=frame_ranges(unseen))
     if landings.empty:
         yield Remark(text="No mosquito landed. Check the window's outline in the frames below.")
         return

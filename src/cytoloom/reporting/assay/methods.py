@@ -1,5 +1,8 @@
 """A methods paragraph for a mosquito assay."""
 
+from collections.abc import Sequence
+
+from cytoloom.reporting.assay.results import AssayPreview
 from cytoloom.reporting.results import RunRecord
 
 _WINDOWS = {
@@ -12,13 +15,13 @@ _DETECTORS = {
 }
 
 
-def methods_paragraph(run: RunRecord, control: str | None) -> str:
+def methods_paragraph(run: RunRecord, parts: Sequence[AssayPreview], control: str | None) -> str:
     counting = run.settings["mosquito"]
-    window = "outlined by hand" if counting["window"] else _WINDOWS[counting["window_method"]]
+    ways = {_WINDOWS[counting["window_method"]] if part.window else "outlined by hand" for part in parts}
     training = "with weights of the user's own" if counting["weights"] else "trained on rendered images"
     sentences = [
         f"Videos were analysed with cytoloom {run.versions.get('cytoloom', '')}".strip() + ".",
-        f"The window was {window}, and followed as the arm moved.",
+        f"The window was {' or '.join(sorted(ways))}, and followed as the arm moved.",
         f"Mosquitoes on it were detected {counting['looks_per_second']:g} times a second by "
         f"{_DETECTORS[counting['method']]}, {training}, and linked into landings.",
         f"Any that stayed under {counting['min_stay']:g} s were taken to be in flight.",

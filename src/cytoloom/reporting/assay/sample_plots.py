@@ -62,7 +62,9 @@ def landing_map(landings: pd.DataFrame, outline: Array, aspect: float) -> Plot |
     places.set_aspect(1 / aspect)
     places.invert_yaxis()
     places.set_axis_off()
-    figure.colorbar(dots, label="Landed at (s)", shrink=0.8).outline.set_visible(False)
+    figure.colorbar(
+        dots, label="Landed at (s)", location="left", shrink=0.8, panchor=False
+    ).outline.set_visible(False)
     whole = _is_whole(landings)
     bins = np.linspace(0, landings["stay_s"].max() or 1, np.clip(len(landings) // 3, 6, 30) + 1)
     seen, every = (np.histogram(part, bins)[0] for part in (landings["stay_s"][whole], landings["stay_s"]))
@@ -71,7 +73,7 @@ def landing_map(landings: pd.DataFrame, outline: Array, aspect: float) -> Plot |
         every, bins, baseline=seen, fill=True, color=_CUT_OFF, linewidth=0, label="Cut off: longer than shown"
     )
     stays.set(xlabel="Stay (s)", ylabel="Landings", ylim=(0, 1.25 * every.max()))
-    stays.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    stays.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     stays.legend(ncols=2, loc="upper right")
     return Plot(
         figure, "Landings on the steadied window, larger for longer stays; and the lengths of the stays."

@@ -48,6 +48,7 @@ def preview(
     part = AssayPreview(
         name=name,
         video=f"{width} \N{MULTIPLICATION SIGN} {height} pixels, {video.rate:.4g} frames a second",
+        window=watch.estimates.get("window"),
         remarks=[*(Remark(text=flag) for flag in watch.flags), *doubts.sample_remarks(tables)],
         pictures=pictures | stills(video, watch, found, first_frame),
     )
@@ -79,7 +80,7 @@ def report(
         "repellency": rows(repellency),
         "pictures": pictures,
         "notes": list(doubts.experiment_notes(summary, repellency)),
-        "methods": methods_paragraph(run, next(iter(repellency["control"]), None)),
+        "methods": methods_paragraph(run, parts, next(iter(repellency["control"]), None)),
         "tables": [*TABLES, *(["repellency.csv"] if len(repellency) else [])],
         "settings": {name: section for name, section in run.settings.items() if isinstance(section, Mapping)},
     }

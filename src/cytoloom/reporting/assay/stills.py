@@ -2,8 +2,9 @@
 
 import cv2
 import numpy as np
+import pandas as pd
 
-from cytoloom.assay.overlay import marked
+from cytoloom.assay.overlay import draw_marks
 from cytoloom.counting.records import Landings, Watch
 from cytoloom.frames import Array
 from cytoloom.io.video import Video
@@ -11,10 +12,9 @@ from cytoloom.reporting.encoding import webp
 from cytoloom.reporting.results import Picture
 
 _CLOSE_UPS = 5
-_LONGEST_SIDE = 720
+_LEAST_SIDE, _LONGEST_SIDE = 32, 640
 # Around the window, as a share of its size.
 _MARGIN = 0.12
-_WHOLE = (slice(None), slice(None))
 
 
 def stills(video: Video, watch: Watch, found: Landings, first_frame: int) -> dict[str, Picture]:
@@ -29,24 +29,27 @@ def stills(video: Video, watch: Watch, found: Landings, first_frame: int) -> dic
     for frame, picture in zip(
         frames, video.pictures_at(first_frame + frame for frame in frames), strict=True
     ):
-        image = picture.rgb()
+        image, outline, places = picture.rgb(), watch.outline(frame), found.places(frame)
+        assert outline is not None
         caption = f"Frame {picture.number}, {picture.time_s:.1f} s: {counts[frame]} sitting."
-        views = {f"still_{frame}": (_around(watch.outline(frame)), caption)}
+        margin, size = _MARGIN * np.ptp(outline, axis=0).max(), np.array(video.size)
+        start = np.clip(outline.min(axis=0) - margin, 0, size - _LEAST_SIDE)
+        stop = np.clip(outline.max(axis=0) + margin, start + _LEAST_SIDE, size)
+        pictures[f"still_{frame}"] = _view(image, outline, places, np.array([start, stop], int), caption)
         if frame == fullest:
-            views["still"] = _WHOLE, f"The whole view at the highest count. {caption}"
-        for name, (part, text) in views.items():
-            view = marked(image, watch, found, frame, max(image[part].shape) * 3 // 2)[part]
-            scale = min(_LONGEST_SIDE / max(view.shape), 1)
-            view = cv2.resize(view, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-            pictures[name] = Picture(uri=webp(view, 82), width=view.shape[1], caption=text)
+            caption = f"The whole view at the highest count. {caption}"
+            pictures["still"] = _view(image, outline, places, np.array([(0, 0), size]), caption)
     return {"still": pictures.pop("still")} | pictures
 
 
-def _around(outline: Array | None) -> tuple[slice, slice]:
-    if outline is None:
-        return _WHOLE
-    margin = _MARGIN * np.ptp(outline, axis=0).max()
-    (left, top), (right, bottom) = np.maximum([outline.min(0) - margin, outline.max(0) + margin], 0).astype(
-        int
+def _view(image: Array, outline: Array, places: pd.DataFrame, box: Array, caption: str) -> Picture:
+    """The part between two corners. It is marked after scaling, so that marks look the same in every view."""
+    (left, top), (right, bottom) = box
+    zoom = _LONGEST_SIDE / max(right - left, bottom - top)
+    way = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
+    view = cv2.resize(image[top:bottom, left:right], None, fx=zoom, fy=zoom, interpolation=way)
+    outline, centres = (
+        (points - box[0] + 0.5) * zoom - 0.5 for points in (outline, places[["x_px", "y_px"]])
     )
-    return slice(top, bottom + 1), slice(left, right + 1)
+    draw_marks(view, outline, places.assign(**centres, length_px=places["length_px"] * zoom))
+    return Picture(uri=webp(view, 82), width=view.shape[1], caption=caption)

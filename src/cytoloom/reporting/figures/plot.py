@@ -1,6 +1,7 @@
 """The look that all plots share, and their way into the page and into PDF."""
 
 import io
+import logging
 import math
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
@@ -11,6 +12,7 @@ import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from cytoloom.reporting.encoding import data_uri
 from cytoloom.reporting.results import Picture
@@ -22,6 +24,9 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 _PIXELS_AN_INCH = 97
 _LARGEST_SVG = 300_000
 
+# It warns of each PDF that Helvetica's plain weight is called medium.
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+
 
 @dataclass(frozen=True)
 class Plot:
@@ -32,7 +37,12 @@ class Plot:
     photographic: bool = False
 
     def pdf(self) -> bytes:
-        return self._saved("pdf", metadata={"CreationDate": None})
+        self._lay_out()
+        # Embedding a font costs as much as drawing, so only a name in another script is given one.
+        words = "".join(text.get_text() for text in self.figure.findobj(Text))
+        is_western = words.encode("cp1252", "ignore").decode("cp1252") == words
+        with matplotlib.rc_context({"pdf.use14corefonts": is_western}):
+            return self._saved("pdf", metadata={"CreationDate": None})
 
     def picture(self) -> Picture:
         if not self.photographic and len(svg := self._saved("svg", metadata={"Date": None})) < _LARGEST_SVG:
@@ -43,11 +53,14 @@ class Plot:
             uri=uri, width=round(self.figure.get_figwidth() * _PIXELS_AN_INCH), caption=self.caption
         )
 
-    def _saved(self, suffix: str, **options: Any) -> bytes:
+    def _lay_out(self) -> None:
+        """Laying out costs as much as drawing, so it is done once for all formats."""
         if engine := self.figure.get_layout_engine():
-            # Laying out costs as much as drawing, so it is done once for all formats.
             engine.execute(self.figure)
             self.figure.set_layout_engine(None)
+
+    def _saved(self, suffix: str, **options: Any) -> bytes:
+        self._lay_out()
         buffer = io.BytesIO()
         self.figure.savefig(buffer, format=suffix, **options)
         return buffer.getvalue()
@@ -91,6 +104,9 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,
+    # Or each drawing would measure all the ticks again, to place the title.
+    "axes.titley": 1.0,
+    "axes.unicode_minus": False,
     "figure.constrained_layout.h_pad": 0.08,
     "figure.constrained_layout.w_pad": 0.08,
     "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],

@@ -34,6 +34,8 @@ def region_at_each_step(results: SampleResults, position: int) -> Plot | None:
         if (image := results.stage(stage, position)) is not None:
             steps.append((name, image[part].copy(), None))
             backdrop = backdrop if stage == "evidence" else steps[-1][1]
+        # Or two whole stacks would be held while the next is read.
+        del image
     if backdrop is None:
         if unrefined is None:
             return None
