@@ -62,6 +62,7 @@ def test_a_single_plane_is_measured_in_the_plane():
     labels = (np.hypot(np.maximum(abs(along) - 11, 0), across) < 4.5)[None]
     models = reconstruct(labels, (5.0, 0.1, 0.1)).models
     assert (*models.length, *models.width) == pytest.approx((3.1, 0.9), rel=0.03)
+    assert (*models.volume, *models.area) == pytest.approx((1.78, 8.77), rel=0.06)
 
 
 def test_a_stray_voxel_does_not_stretch_its_cell():

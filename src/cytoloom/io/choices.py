@@ -68,16 +68,20 @@ def chosen_crop(row: SampleRow, shape: tuple[int, ...]) -> Crop | None:
 def voxel_size(row: SampleRow, stack: Stack, kind: str, flags: list[str]) -> Voxel:
     z, y, x = row.voxel or stack.voxel
     file = stack.files[0]
-    if z is None and stack.shape[0] == 1 and kind == "tissue":
+    if z is None and stack.shape[0] == 1:
+        # A bacterium's volume comes from its outline, whatever the plane's thickness.
         z = 1.0
-        flags.append("A single plane has no z step. It is taken as 1 um thick, so that volumes equal areas.")
+        if kind == "tissue":
+            flags.append(
+                "A single plane has no z step. It is taken as 1 um thick, so that volumes equal areas."
+            )
     if z is None or y is None or x is None:
         known = (
             f"its pixels are {y:g} x {x:g} um, but it records no z step"
             if y and x
             else "it records no voxel size"
         )
-        single = " It has a single plane: is it one slice of a stack?" if stack.shape[0] == 1 else ""
+        single = " It is a single plane, so any Z will do." if stack.shape[0] == 1 else ""
         raise InputError(f"{file}: {known}, so the voxel size is unknown.{single} {_GIVE_VOXEL}")
     deepest, widest = LARGEST_VOXEL[kind]
     if min(z, y, x) < SMALLEST_VOXEL or z >= deepest or max(y, x) >= widest:
@@ -90,10 +94,9 @@ def voxel_size(row: SampleRow, stack: Stack, kind: str, flags: list[str]) -> Vox
         flags.append(
             "The file's voxel size is 1 um on every axis, which programs also write when they know none."
         )
-    if stack.shape[0] == 1 and kind == "biofilm":
+    if stack.shape[0] == 1 and kind == "biofilm" and stack.time and not (row.interval or row.times):
         flags.append(
-            "Each frame is a single plane, where biofilms need a z stack. If the file calls its planes "
-            "time points, set prepare.axes=ZYX."
+            "The file is read as a time-lapse of single planes. If it is a z stack, set prepare.axes=ZYX."
         )
     if row.voxel and x > 1.5 * y and stack.shape[0] > 1:
         flags.append("The given voxel is much longer in x than in y. Its order is z, y, x.")

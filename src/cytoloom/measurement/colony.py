@@ -18,8 +18,11 @@ def measure_colony(
 
     place, area = hull.facets()
     width = models.usual_width
+    volume = float(np.vdot(place, area)) / 3
+    if field.is_flat and not np.isnan(models.fit).all():
+        volume *= width / field.voxel[0]
     # The hull is drawn on a coarse grid, and around a lone cell it can come out the smaller.
-    columns = {"hull_volume_um3": max(float(np.vdot(place, area)) / 3, float(models.volume.sum()))}
+    columns = {"hull_volume_um3": max(volume, float(models.volume.sum()))}
     if substrate is not None:
         columns |= _heights(models, substrate, substrate.height(place), area @ substrate.normal, width)
 

@@ -29,7 +29,12 @@ CELLS = (
     _TRACK,
     _PARENT,
     *_CENTRE,
-    Column("volume_um3", "um3", "The label's volume, corrected against the raw image where there is one."),
+    Column(
+        "volume_um3",
+        "um3",
+        "The label's volume, corrected against the raw image where there is one. For a bacterium in a single "
+        "plane, that of a round-capped rod of its length and width.",
+    ),
     Column(
         "length_um", "um", "Pole to pole along the cell's own axis. In tissue, its longer principal extent."
     ),
@@ -38,7 +43,7 @@ CELLS = (
         "um",
         "Diameter of a round-capped rod of this length and volume. In tissue, the second principal extent.",
     ),
-    Column("area_um2", "um2", "Area of the cell's reconstructed surface. Empty in a single plane."),
+    Column("area_um2", "um2", "Area of the cell's reconstructed surface. Empty in a single plane of tissue."),
     Column("label_volume_um3", "um3", "Volume of the label's voxels."),
     Column("section_um2", "um2", "Area of the label, where the image is a single plane."),
     Column("curvature_per_um", "1/um", "Mean curvature of the axis. 0 for cells under 2.25 widths long."),

@@ -27,6 +27,10 @@ _FLAT = (
     "The image is a single plane. Volumes are areas times the z step (`section_um2` is the area itself), "
     "and there are no heights or tilts."
 )
+_FLAT_RODS = (
+    "The image is a single plane. Volumes take each cell to be as deep as it is wide (`section_um2` is its "
+    "area in the plane), and there are no heights or tilts."
+)
 _NO_SUBSTRATE = (
     "No flat layer of whole cells shows the substrate, so heights and tilts are measured from the end of the "
     "stack where more cells lie. If that is wrong, set measure.substrate_normal and measure.substrate_offset."
@@ -89,7 +93,9 @@ def measure(
     }
     frame["hull_volume_um3"] = 0.0
     estimates: dict[str, object] = {}
-    flags = [_FLAT] if field.is_flat else []
+    # Only models that follow the labels keep the plane's thickness.
+    is_slab = np.isnan(models.fit).all() if len(centre) else is_tissue
+    flags = [_FLAT if is_slab else _FLAT_RODS] if field.is_flat else []
 
     if len(centre):
         substrate = None

@@ -35,4 +35,11 @@ def rods_and_outlines(runs: Runs, cells: Moments, voxel: Voxel) -> tuple[Models,
     is_rod = models.fit >= LEAST_FIT
     area = models.area.copy()
     meshes, area[~is_rod] = trace(runs, cells, voxel, np.flatnonzero(~is_rod))
-    return replace(models, area=area), np.flatnonzero(is_rod), meshes
+    models = replace(models, area=area) if runs.shape[0] > 1 else _revolved(models)
+    return models, np.flatnonzero(is_rod), meshes
+
+
+def _revolved(models: Models) -> Models:
+    """A plane shows outlines. Volumes and areas are those of the round rods that have them."""
+    volume = np.pi / 4 * models.width**2 * (models.length - models.width / 3)
+    return replace(models, volume=volume, area=np.pi * models.width * models.length)

@@ -8,8 +8,10 @@ from cytoloom.section import Section, setting
 class RefineSettings(Section):
     """Mend a segmentation: split merged cells, join broken ones and drop clutter."""
 
-    method: Literal["mlcuts", "tissue", "none"] = setting(
-        "mlcuts", "mlcuts for rods and cocci, tissue for walled cells, or none to keep the labels."
+    method: Literal["mlcuts", "refined_lcuts", "tissue", "none"] = setting(
+        "mlcuts",
+        "mlcuts for rods and cocci, or its forerunner refined_lcuts, which only splits; tissue for walled "
+        "cells; or none to keep the labels.",
     )
     mode: Literal["sequential", "automatic", "split", "merge"] = setting(
         "sequential",

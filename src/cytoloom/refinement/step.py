@@ -15,6 +15,7 @@ from cytoloom.refinement.settings import RefineSettings
 # Each module has `mend(labels, voxel, settings, image, confidence) -> (labels, estimates, flags)`.
 METHODS = {
     "mlcuts": "cytoloom.refinement.mlcuts",
+    "refined_lcuts": "cytoloom.refinement.refined_lcuts",
     "tissue": "cytoloom.refinement.tissue",
 }
 # Leaves room for the new labels of split cells within 32 bits.

@@ -5,6 +5,8 @@ from typing import Any
 
 from cytoloom.frames import Array
 
+ONLY_NOISE = "Nothing as large as a cell stands out from the noise, so the frame has no cells."
+
 
 @dataclass(frozen=True)
 class Segmentation:

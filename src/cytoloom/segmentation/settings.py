@@ -10,12 +10,20 @@ from cytoloom.segmentation.watershed.settings import WatershedSettings
 class SegmentSettings(WatershedSettings):
     """Give each cell a label."""
 
-    method: Literal["unet", "watershed"] = setting(
-        "unet", "`unet` finds bacteria, and `watershed` cells with bright walls."
+    method: Literal["unet", "lcuts", "bact3d", "watershed"] = setting(
+        "unet",
+        "`unet` finds bacteria. So do `lcuts` and, if they lie in layers, `bact3d`, with no network. "
+        "`watershed` finds cells with bright walls.",
+    )
+    plane_method: Literal["lcuts", "unet"] = setting(
+        "lcuts", "What takes the place of `unet` where an image is a single plane."
     )
     image: Literal["prepared", "deconvolved"] = setting("prepared", "Which image is segmented.")
     cell_width: float | None = setting(
-        None, "U-Net: the usual cell's width. Measured in each frame if empty.", "um", ge=0.2, le=10
+        None, "Bacteria: the usual cell's width. Measured in each frame if empty.", "um", ge=0.2, le=10
+    )
+    stain: Literal["cytosol", "membrane"] | None = setting(
+        None, "LCuts and Bact-3D: whether cells are filled or hollow. Judged in each frame if empty."
     )
     min_confidence: float = setting(
         0.3, "U-Net: objects less likely than this to be one whole cell are dropped.", ge=0, le=1

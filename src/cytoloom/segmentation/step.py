@@ -1,5 +1,6 @@
 """The segment step."""
 
+from dataclasses import replace
 from importlib import import_module
 
 import numpy as np
@@ -9,13 +10,19 @@ from cytoloom.frames import Array, Voxel
 from cytoloom.segmentation.result import Segmentation
 from cytoloom.segmentation.settings import SegmentSettings
 
-METHODS = {"unet": "cytoloom.segmentation.unet.method", "watershed": "cytoloom.segmentation.watershed.method"}
+METHODS = {
+    "unet": "cytoloom.segmentation.unet.method",
+    "lcuts": "cytoloom.segmentation.lcuts.method",
+    "bact3d": "cytoloom.segmentation.bact3d",
+    "watershed": "cytoloom.segmentation.watershed.method",
+}
 
 
 def segment(image: Array, voxel: Voxel, settings: SegmentSettings | None = None) -> Array:
     """Label each cell of a z, y, x image whose voxels measure `voxel` micrometres.
 
     The image may be raw or deconvolved, in any units. The labels are on its grid, with 0 for the background.
+    A single plane has the shape (1, y, x), and any z size.
 
         labels = cytoloom.segment(image, (0.2, 0.1, 0.1))
     """
@@ -31,4 +38,7 @@ def segment_in_detail(image: Array, voxel: Voxel, settings: SegmentSettings | No
     if not np.isfinite([image.min(), image.max()]).all():
         raise InputError("The image holds NaN or infinite values. Replace them with 0.")
     settings = settings or SegmentSettings()
-    return import_module(METHODS[settings.method]).segment(image, voxel, settings)
+    if settings.method != "unet" or len(image) > 1:
+        return import_module(METHODS[settings.method]).segment(image, voxel, settings)
+    found = import_module(METHODS[settings.plane_method]).segment(image, voxel, settings)
+    return replace(found, estimates={"segment.plane_method": settings.plane_method} | found.estimates)

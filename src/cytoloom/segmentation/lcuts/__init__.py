@@ -1,0 +1,1 @@
+"""LCuts: cells as straight runs of points (Wang 2021, 2.3)."""
