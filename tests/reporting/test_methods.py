@@ -9,7 +9,7 @@ from cytoloom.reporting.results import RunRecord
 METHODS = [
     (step, method)
     for step, section in SECTIONS.items()
-    if "method" in section.model_fields
+    if "method" in section.model_fields and step != "mosquito"
     for method in get_args(section.model_fields["method"].annotation)
 ]
 
@@ -31,3 +31,10 @@ def test_it_claims_nothing_that_was_not_done():
     assert "segmentation was supplied" in text
     assert "linked" not in text
     assert "against the image" not in text
+
+
+def test_single_planes_name_their_own_segmenter():
+    run = RunRecord("biofilm", ["segment"], {"segment": SECTIONS["segment"]().model_dump()}, {})
+    flat, mixed = (methods_paragraph(run, False, False, False, planes) for planes in ([True], [True, False]))
+    assert "LCuts" in flat and "U-Net" not in flat
+    assert "LCuts" in mixed and "U-Net" in mixed

@@ -1,6 +1,6 @@
 """A methods paragraph for the steps and settings of one run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from cytoloom.reporting.estimates import typed
@@ -11,9 +11,23 @@ _SENTENCES = {
     ("deconvolve", "richardson_lucy"): (
         "Stacks were deconvolved with {iterations} iterations of accelerated Richardson-Lucy."
     ),
+    ("adapt", "gan"): (
+        "The U-Net was fine-tuned on simulated colonies, given the look of these stacks by a 3D cyclic GAN "
+        "(after Wang 2021)."
+    ),
+    (
+        "segment",
+        "lcuts",
+    ): "Cells were segmented by linear clustering of points in them (LCuts, after Wang 2021).",
+    ("segment", "bact3d"): "Cells were segmented layer by layer with level sets (Bact-3D, after Wang 2021).",
     ("segment", "unet"): "Cells were segmented in the {image} images with a 3D U-Net.",
+    (
+        "segment",
+        "unet_and_lcuts",
+    ): "Stacks were segmented with a 3D U-Net, and single planes with LCuts (after Wang 2021).",
     ("segment", "watershed"): "Cells were segmented by an h-minima watershed (after Mkrtchyan 2017).",
     ("refine", "mlcuts"): "Merged and broken cells were mended with m-LCuts (after Wang 2021).",
+    ("refine", "refined_lcuts"): "Merged cells were split with refined LCuts (after Wang 2021).",
     ("refine", "tissue"): "Fragments were merged, and the space outside the tissue was removed.",
     ("register", "drift"): "Drift between frames was corrected.",
     ("register", "landmarks"): (
@@ -40,7 +54,10 @@ _SENTENCES = {
 }
 
 
-def methods_paragraph(run: RunRecord, time_lapse: bool, corrected: bool, compared: bool) -> str:
+def methods_paragraph(
+    run: RunRecord, time_lapse: bool, corrected: bool, compared: bool, planes: Collection[bool] = ()
+) -> str:
+    """`planes` says of each sample whether its images are single planes."""
     sentences = [f"Images were analysed with cytoloom {run.versions.get('cytoloom', '')}".strip() + "."]
     if "segment" not in run.steps:
         sentences.append("The segmentation was supplied.")
@@ -51,6 +68,8 @@ def methods_paragraph(run: RunRecord, time_lapse: bool, corrected: bool, compare
         method = section.get("method", "none")
         if method == "image_fit" and "prepare" not in run.steps:
             method = "rod"
+        if method == "unet" and any(planes) and section.get("plane_method") == "lcuts":
+            method = "lcuts" if all(planes) else "unet_and_lcuts"
         if method == "none" or (step in ("register", "track") and not time_lapse):
             continue
         sentence = _SENTENCES.get((step, method), f"The {step} step used the method {{method}}.")

@@ -98,6 +98,7 @@ class Summary(BaseModel):
     divisions: int
     quantiles: dict[str, list[float]]
     corrected: str
+    single_plane: bool = False
 
 
 class Part(BaseModel):

@@ -31,7 +31,9 @@ def stack_page(
         "sizes": [name for name in SIZES[run.kind] if any(name in one.quantiles for one in summaries)],
         "pictures": pictures,
         "conditions": conditions,
-        "methods": methods_paragraph(run, time_lapse, corrected, bool(conditions)),
+        "methods": methods_paragraph(
+            run, time_lapse, corrected, bool(conditions), [one.single_plane for one in summaries]
+        ),
         "tables": ["cells.csv", "frames.csv", "tracks.csv"],
         "settings": {step: run.settings[step] for step in run.steps if step in run.settings},
     }

@@ -91,4 +91,5 @@ def _summary(results: SampleResults) -> Summary:
             for name in filled(whole, SIZES[results.kind])
         },
         corrected=frame_ranges(results.corrected),
+        single_plane=len(results.labels[0].labels) == 1,
     )
