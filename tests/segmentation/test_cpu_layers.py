@@ -15,7 +15,7 @@ from cytoloom.segmentation.unet.prediction import Predictor
 def test_the_quick_layers_agree_with_torchs(shape, threads, monkeypatch):
     plain = read_model().network.requires_grad_(False)
     quicken(quick := deepcopy(plain))
-    monkeypatch.setattr(torch, "get_num_threads", lambda: threads)
+    monkeypatch.setenv("OMP_NUM_THREADS", str(threads))
     views = torch.randn((1, 2, *shape), generator=torch.Generator().manual_seed(0))
     for ours, theirs in zip(quick(views), plain(views), strict=True):
         torch.testing.assert_close(ours, theirs, atol=3e-3, rtol=1e-3)

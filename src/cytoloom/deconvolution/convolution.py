@@ -1,60 +1,44 @@
-"""Circular convolution on torch FFTs, a few planes or rows at a time.
-
-Pieces that fit the processor's cache run twice as fast as whole 3D transforms, and need no temporary stacks.
-"""
+"""Circular convolution of a stack with a PSF."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
+from cytoloom.deconvolution.cpu.convolver import CpuConvolver
 from cytoloom.frames import Array
 
-_PIECE_VOXELS = 2**18
+
+class TorchConvolver:
+    """A stack, held as its spectrum on any device, and a kernel of the same shape to filter it with."""
+
+    arrays = torch
+
+    def __init__(self, kernel: Array, device: torch.device) -> None:
+        self._shape, self._device = kernel.shape, device
+        self._spectrum = self._transfer = torch.fft.rfftn(self.tensor(kernel))
+
+    def tensor(self, array: Array) -> torch.Tensor:
+        """As one of its `arrays`."""
+        return torch.from_numpy(array).to(self._device)
+
+    def visit(self, change: Callable[[Any, Any], Any], read: bool = True) -> None:
+        """Call `change` on each part of the stack, with its index, and put what it returns in its place."""
+        changed = change(..., torch.fft.irfftn(self._spectrum, self._shape) if read else None)
+        if changed is not None:
+            self._spectrum = torch.fft.rfftn(changed)
+
+    def filter(self, back: bool = False, lift: float = 1) -> None:
+        """By the kernel's transform H, or its conjugate if `back`, times `lift` + (1 - `lift`) |H|^2."""
+        self._spectrum *= self._transfer.conj() if back else self._transfer
+        if lift != 1:
+            self._spectrum *= lift + (1 - lift) * self._transfer.abs().square_()
 
 
-def empty(shape: tuple[int, ...], device: torch.device, dtype: type = np.float32) -> Tensor:
-    """NumPy asks the system for huge pages, which are much quicker to touch for the first time."""
-    return torch.from_numpy(np.empty(shape, dtype)).to(device)
-
-
-class Convolver:
-    """A stack, held as the 2D transform of each plane, and a PSF to filter it with.
-
-    A PSF larger than the stack wraps around it, so none of its light is lost.
-    """
-
-    def __init__(self, psf: Array, shape: tuple[int, ...], device: torch.device) -> None:
-        depth, height, width = self._shape = shape
-        piece = _PIECE_VOXELS if device.type == "cpu" else depth * height * width
-        self.slabs = _pieces(depth, piece // (height * width))
-        self._bands = _pieces(height, piece // (depth * width))
-        self._planes = empty((depth, height, width // 2 + 1), device, np.complex64).zero_()
-        z, y, x = (
-            (torch.arange(n) - n // 2).to(device) % size for n, size in zip(psf.shape, shape, strict=True)
-        )
-        for at, plane in zip(z.tolist(), torch.from_numpy(psf).to(device), strict=True):
-            spread = torch.zeros(shape[1:], device=device).index_put_((y[:, None], x), plane, accumulate=True)
-            self._planes[at] += torch.fft.rfft2(spread)
-        # With z last, as the transform along z returns it.
-        self._transfer = empty((height, width // 2 + 1, depth), device, np.complex64).permute(2, 0, 1)
-        for band in self._bands:
-            self._transfer[:, band] = torch.fft.fft(self._planes[:, band], dim=0)
-
-    def put(self, slab: slice, planes: Tensor) -> None:
-        self._planes[slab] = torch.fft.rfft2(planes)
-
-    def get(self, slab: slice) -> Tensor:
-        return torch.fft.irfft2(self._planes[slab], self._shape[1:])
-
-    def apply(self, design: Callable[[Tensor], Tensor]) -> None:
-        """Filter the stack. `design` makes the filter from the PSF's transfer function."""
-        for band in self._bands:
-            spectrum = torch.fft.fft(self._planes[:, band], dim=0).mul_(design(self._transfer[:, band]))
-            self._planes[:, band] = torch.fft.ifft(spectrum, dim=0)
-
-
-def _pieces(size: int, step: int) -> list[slice]:
-    step = max(step, 1)
-    return [slice(start, start + step) for start in range(0, size, step)]
+def convolver(psf: Array, shape: tuple[int, ...], device: torch.device) -> Any:
+    """The quickest on the device. A PSF larger than the stack wraps around it, so no light is lost."""
+    kernel = np.zeros(shape, np.float32)
+    places = ((np.arange(n) - n // 2) % size for n, size in zip(psf.shape, shape, strict=True))
+    np.add.at(kernel, np.ix_(*places), psf)
+    return CpuConvolver(kernel) if device.type == "cpu" else TorchConvolver(kernel, device)

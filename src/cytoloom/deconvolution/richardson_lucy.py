@@ -6,12 +6,9 @@ bounded factor. And the correction is raised to a power. The last iteration is a
 the total intensity. Nothing is estimated from the data, so every tile is treated alike.
 """
 
-import torch
-from torch import Tensor
+from typing import Any
 
-from cytoloom.deconvolution.convolution import Convolver, empty
 from cytoloom.deconvolution.settings import DeconvolveSettings
-from cytoloom.frames import Array
 
 _LIFT = 2.5
 # From 2 on, coarse structure would oscillate instead of settling.
@@ -19,43 +16,35 @@ _POWER = 1.8
 _LEAST_CORRECTION = 0.05
 
 
-class Restorer:
-    """Restores tiles of one shape, which wrap around smoothly and are nowhere below `floor`."""
+def restore(observed: Any, estimate: Any, stack: Any, floor: float, settings: DeconvolveSettings) -> None:
+    """Fill `estimate`, for a tile that wraps around smoothly and is nowhere below `floor`.
 
-    def __init__(
-        self, psf: Array, shape: tuple[int, ...], settings: DeconvolveSettings, device: torch.device
-    ) -> None:
-        self._iterations = settings.iterations
-        self._stack = Convolver(psf, shape, device)
-        self._estimate = empty(shape, device)
+    Both are arrays of the convolver `stack`: NumPy's or torch's.
+    """
+    xp = stack.arrays
 
-    def __call__(self, observed: Tensor, floor: float) -> Tensor:
-        """The result is overwritten by the next call."""
-        stack, estimate = self._stack, self._estimate
-        # From a flat start, the first iteration is a back-projection alone.
-        for slab in stack.slabs:
-            stack.put(slab, observed[slab])
-        stack.apply(_eager_back)
-        for iteration in range(1, self._iterations):
-            for slab in stack.slabs:
-                if iteration == 1:
-                    estimate[slab] = stack.get(slab).clamp_(min=floor)
-                else:
-                    estimate[slab] *= stack.get(slab).clamp_(min=_LEAST_CORRECTION).log_().mul_(_POWER).exp_()
-                stack.put(slab, estimate[slab].clamp_(min=floor * 1e-6))
-            stack.apply(_blur)
-            for slab in stack.slabs:
-                stack.put(slab, observed[slab] / stack.get(slab).clamp_(min=floor / 2))
-            stack.apply(_eager_back if iteration < self._iterations - 1 else torch.conj)
-        for slab in stack.slabs:
-            estimate[slab] *= stack.get(slab).clamp_(min=0)
-        return estimate
+    def start(part: Any, projected: Any) -> Any:
+        return xp.clip(projected, floor, None, out=estimate[part])
 
+    def compare(part: Any, blurred: Any) -> Any:
+        return xp.divide(observed[part], xp.clip(blurred, floor / 2, None, out=blurred), out=blurred)
 
-def _blur(transfer: Tensor) -> Tensor:
-    return transfer
+    def correct(part: Any, ratio: Any) -> Any:
+        xp.log(xp.clip(ratio, _LEAST_CORRECTION, None, out=ratio), out=ratio)
+        ratio *= _POWER
+        xp.exp(ratio, out=ratio)
+        ratio *= estimate[part]
+        return xp.clip(ratio, floor * 1e-6, None, out=estimate[part])
 
+    def finish(part: Any, ratio: Any) -> None:
+        estimate[part] *= xp.clip(ratio, 0, None, out=ratio)
 
-def _eager_back(transfer: Tensor) -> Tensor:
-    back = transfer.conj_physical()
-    return (back * transfer).mul_(1 - _LIFT).add_(_LIFT).mul_(back)
+    # From a flat start, the first iteration is a back-projection alone.
+    stack.visit(lambda part, _: observed[part], read=False)
+    for iteration in range(1, settings.iterations):
+        stack.filter(back=True, lift=_LIFT)
+        stack.visit(start if iteration == 1 else correct)
+        stack.filter()
+        stack.visit(compare)
+    stack.filter(back=True)
+    stack.visit(finish)

@@ -9,6 +9,7 @@ import numpy as np
 from cytoloom.deconvolution.measured_psf import centred
 from cytoloom.deconvolution.psf import choose_psf
 from cytoloom.deconvolution.settings import DeconvolveSettings
+from cytoloom.deconvolution.tiles import bridge, lay_out, mirror_into_padding, reach
 from cytoloom.errors import InputError
 from cytoloom.frames import Array, Voxel
 from cytoloom.microscope import MeasuredPsf, Optics, Skew
@@ -70,8 +71,7 @@ def deconvolve_in_detail(
 def _restore(image: Array, psf: Array, settings: DeconvolveSettings) -> Array:
     import torch
 
-    from cytoloom.deconvolution.convolution import empty
-    from cytoloom.deconvolution.tiles import bridge, lay_out, mirror_into_padding, reach
+    from cytoloom.deconvolution.convolution import convolver
     from cytoloom.devices import choose_device
 
     lowest, highest = float(image.min()), float(image.max())
@@ -82,26 +82,31 @@ def _restore(image: Array, psf: Array, settings: DeconvolveSettings) -> Array:
     if most is None:
         most = 2**24 if device.type == "cpu" else torch.cuda.mem_get_info(device)[0] // _BYTES_A_VOXEL_ON_CARD
     tiles, shape = lay_out(image.shape, reach(psf), most)
-    restorer = import_module(METHODS[settings.method]).Restorer(psf, shape, settings, device)
+    method, stack = import_module(METHODS[settings.method]), convolver(psf, shape, device)
     pedestal, floor = _pedestal(image, highest - lowest)
     # Only where the background was subtracted does an exact 0 mean that nothing was imaged.
     has_data = imaged(image) if lowest < 0 else None
     result = np.zeros(image.shape, np.float32)
-    observed = empty(shape, device)
+    observed, estimate = np.empty(shape, np.float32), stack.tensor(np.empty(shape, np.float32))
     for tile in tiles:
         piece = image[tile.window]
         mask = None if has_data is None or has_data[tile.window].all() else has_data[tile.window]
         if mask is not None and not mask[tile.kept].any():
             continue
-        piece = np.require(
-            piece if mask is None else mirror_into_padding(piece, mask), np.float32, ["C", "W"]
+        known = observed[*map(slice, piece.shape)]
+        np.add(
+            piece if mask is None else mirror_into_padding(piece, mask), pedestal, out=known, dtype=np.float32
         )
-        observed[*map(slice, piece.shape)] = torch.from_numpy(piece)
+        known.clip(min=floor, out=known)
         bridge(observed, piece.shape)
-        restored = restorer(observed.add_(pedestal).clamp_(min=floor), floor)[tile.kept].sub_(pedestal)
-        result[tile.target] = (restored if lowest < 0 else restored.clamp_(min=0)).cpu().numpy()
+        method.restore(stack.tensor(observed), estimate, stack, floor, settings)
+        restored = np.subtract(
+            torch.as_tensor(estimate[tile.kept]).cpu().numpy(), pedestal, out=result[tile.target]
+        )
+        if lowest >= 0:
+            restored.clip(min=0, out=restored)
         if mask is not None:
-            result[tile.target][~mask[tile.kept]] = 0
+            restored[~mask[tile.kept]] = 0
     return result
 
 

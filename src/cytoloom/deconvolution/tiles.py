@@ -5,8 +5,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from cytoloom.frames import Array
 from cytoloom.preparation.padding import plane_boxes
@@ -16,6 +14,8 @@ _FAINT = 0.02
 _OVERLAP_REACHES, _BRIDGE_REACHES = 3, 2.5
 # The middle share of a bridge in which one side fades into the other.
 _FADE = 0.6
+# An extended tile's sides are multiples of these, for the FFT's sake.
+_SIDE_STEPS = (1, 1, 16)
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ def lay_out(
             min(core + 2 * overlap, size) for core, overlap, size in zip(cores, overlaps, shape, strict=True)
         ]
         extended = tuple(
-            _fast_length(side + math.ceil(_BRIDGE_REACHES * far)) if side > 1 else 1
-            for side, far in zip(sides, reaches, strict=True)
+            _fast_length(side + math.ceil(_BRIDGE_REACHES * far) * (side > 1), step)
+            for side, far, step in zip(sides, reaches, _SIDE_STEPS, strict=True)
         )
         axis = int(np.argmax(np.divide(cores, overlaps)))
         if math.prod(extended) <= most_voxels or cores[axis] <= 2 * overlaps[axis]:
@@ -56,18 +56,18 @@ def lay_out(
     return [Tile(*zip(*parts, strict=True)) for parts in itertools.product(*spans)], extended
 
 
-def bridge(tile: Tensor, shape: tuple[int, ...]) -> None:
+def bridge(tile: Array, shape: tuple[int, ...]) -> None:
     """Fill `tile` beyond its first `shape` voxels, fading from a mirror of its end to one of its start."""
     for axis, size in enumerate(shape):
-        known = tile[
-            tuple(slice(None) if other <= axis else slice(shape[other]) for other in range(3))
-        ].movedim(axis, 0)
+        known = tile[*(slice(None if other <= axis else shape[other]) for other in range(3))].swapaxes(
+            0, axis
+        )
         gap = len(known) - size
-        steps = torch.arange(gap, device=tile.device)
-        across = (((steps + 0.5) / max(gap, 1) - 0.5) / _FADE + 0.5).clamp(0, 1)
-        fade = torch.sin(torch.pi / 2 * across).square()[:, None, None]
-        from_end, from_start = size - 1 - steps.clamp(max=size - 1), (gap - 1 - steps).clamp(max=size - 1)
-        known[size:] = torch.lerp(known[from_end], known[from_start], fade)
+        steps = np.arange(gap)
+        across = (((steps + 0.5) / max(gap, 1) - 0.5) / _FADE + 0.5).clip(0, 1)
+        fade = np.sin(np.pi / 2 * across, dtype=np.float32)[:, None, None] ** 2
+        end, start = known[size - 1 - steps.clip(max=size - 1)], known[(gap - 1 - steps).clip(max=size - 1)]
+        known[size:] = end + fade * (start - end)
 
 
 def mirror_into_padding(image: Array, imaged: Array) -> Array:
@@ -92,8 +92,6 @@ def _spans(size: int, core: int, side: int, overlap: int) -> list[tuple[slice, s
     return spans
 
 
-def _fast_length(size: int) -> int:
-    """The next even length with no prime factor above 7."""
-    return next(
-        length for length in itertools.count(size + size % 2, 2) if 210 ** length.bit_length() % length == 0
-    )
+def _fast_length(size: int, step: int) -> int:
+    """The next multiple of `step` with no prime factor above 5."""
+    return next(n for n in itertools.count(size + -size % step, step) if 30 ** n.bit_length() % n == 0)

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from cytoloom.frames import Array
-from cytoloom.segmentation.unet.cpu.vectors import aligned, inlined
+from cytoloom.vectors import aligned, inlined
 
 _BLOCK = 4
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from cytoloom.frames import Array
-from cytoloom.segmentation.unet.cpu.vectors import LANES, filled, inlined, load, maximum, store
+from cytoloom.vectors import LANES, filled, inlined, load, maximum, store
 
 # Along one axis, `_backward(KERNEL_TRANSFORM @ kernel * _forward(six inputs))` gives four outputs.
 KERNEL_TRANSFORM = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24

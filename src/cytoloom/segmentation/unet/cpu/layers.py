@@ -3,7 +3,6 @@
 Their outputs are NumPy's memory: it asks for huge pages, which are much quicker to touch for the first time.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -11,9 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from cytoloom.frames import Array
-from cytoloom.segmentation.unet.cpu.vectors import aligned
 from cytoloom.segmentation.unet.cpu.winograd import convolve, transformed_kernel
 from cytoloom.segmentation.unet.network import Residual
+from cytoloom.threads import in_threads, thread_count
+from cytoloom.vectors import aligned
 
 _NOTHING = np.empty(0, np.float32)
 
@@ -46,10 +46,9 @@ class _Convolution(nn.Module):
         """The convolution of max(`source`, `floor`), plus `skip`, which may be overwritten."""
         in_place = len(skip) and skip is not source
         target = skip if in_place else aligned((*source.shape[:3], len(self._bias)))
-        parts = torch.get_num_threads()
+        parts = thread_count()
         share = partial(convolve, source, floor, self._kernel, self._bias, skip, target, parts=parts)
-        with ThreadPoolExecutor(parts) as threads:
-            list(threads.map(share, range(parts)))
+        in_threads(share, range(parts))
         return target
 
 

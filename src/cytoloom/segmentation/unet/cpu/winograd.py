@@ -10,7 +10,7 @@ import numpy as np
 
 from cytoloom.frames import Array
 from cytoloom.segmentation.unet.cpu.cubes import KERNEL_TRANSFORM, Point, collect, gather, scatter, spread
-from cytoloom.segmentation.unet.cpu.vectors import LANES, aligned, broadcast, filled, inlined, load, store
+from cytoloom.vectors import LANES, aligned, broadcast, filled, inlined, load, store
 
 _POINTS = 6**3
 # Cubes transformed at a time: enough to reuse the kernel, and few enough to stay in the cache.

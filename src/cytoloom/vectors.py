@@ -6,7 +6,7 @@ Arrays are flat and float32, and no bounds are checked. Vectors take +, - and *,
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numba
@@ -83,7 +83,7 @@ def broadcast(array: Array, at: int) -> Any:
     return filled(array[np.uint64(at)])
 
 
-def _lane_by_lane(instruction: Callable[[Any, Any, Any], Any]) -> Any:
+def _of_two(instruction: Callable[[Any, Any, Any], Any]) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pairs = zip(arguments, signature.args, strict=True)
         return instruction(builder, *(_as_vector(context, builder, *pair) for pair in pairs))
@@ -91,16 +91,22 @@ def _lane_by_lane(instruction: Callable[[Any, Any, Any], Any]) -> Any:
     return intrinsic(lambda _, first, second: (Vector()(first, second), build))
 
 
+def shuffle(order: Iterable[int]) -> Any:
+    """A function of two vectors that picks these lanes. Those of the second count on from LANES."""
+    mask = ir.VectorType(_INDEX, LANES)(list(order))
+    return _of_two(lambda builder, first, second: builder.shuffle_vector(first, second, mask))
+
+
 def _overload(symbol: Callable[..., Any], instruction: str) -> None:
     # `contract` lets a product and a sum fuse into one instruction.
-    apply = _lane_by_lane(lambda builder, *pair: getattr(builder, instruction)(*pair, flags=["contract"]))
+    apply = _of_two(lambda builder, *pair: getattr(builder, instruction)(*pair, flags=["contract"]))
 
     @overload(symbol)
     def _(first, second):  # type: ignore[no-untyped-def]  # Numba compares the two signatures.
         return (lambda first, second: apply(first, second)) if Vector() in (first, second) else None
 
 
-maximum = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+maximum = _of_two(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 _overload(operator.add, "fadd")
 _overload(operator.sub, "fsub")
 _overload(operator.mul, "fmul")
