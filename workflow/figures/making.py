@@ -5,6 +5,7 @@ import textwrap
 from importlib import import_module
 from pathlib import Path
 
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from cytoloom.io.tables import write_table
@@ -13,6 +14,8 @@ from figures.names import caption, file_name
 from figures.study import Effort, Plate, Table
 
 REDUCED = "Reduced run (--quick): fewer seeds and smaller inputs."
+# No text here is a user's, and logarithmic axes need mathematics. The font is the one that matplotlib brings.
+_STYLE = {"text.parse_math": True, "font.sans-serif": ["DejaVu Sans"]}
 _LETTERS_AN_INCH, _LINE_INCHES = 16, 0.16
 
 
@@ -20,7 +23,7 @@ def make(study: str, effort: Effort, folder: Path) -> list[str]:
     """Write each result of the study into `folder`, with a NAME.json for the index. Returns their names."""
     module = import_module(f"figures.studies.{study}")
     made = []
-    with style():
+    with style(), rc_context(_STYLE):
         for result in module.run(effort):
             _write(result, effort.quick, folder)
             made.append(result.name)
@@ -40,9 +43,8 @@ def _write(result: Table | Plate, quick: bool, folder: Path) -> None:
     else:
         source = f"Data: {result.data} {REDUCED if quick else ''}"
         _sign(result.figure, f"After {caption(result.name)}. {result.title}", source)
-        plot = Plot(result.figure, "", photographic=True)
-        file.write_bytes(plot.pdf())
-        entry["picture"] = plot.picture().uri
+        entry["picture"] = Plot(result.figure, "", photographic=True).picture().uri
+        result.figure.savefig(file, metadata={"CreationDate": None})
     (folder / f"{result.name}.json").write_text(json.dumps(entry), encoding="utf-8")
 
 

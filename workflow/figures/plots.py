@@ -1,11 +1,12 @@
 """Panels that many studies draw. A study runs within the report's plot style."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import hsv_to_rgb
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from cytoloom.frames import Array
 from cytoloom.reporting.figures.plot import COLOURS, WIDTH
@@ -71,3 +72,11 @@ def bars(axes: Axes, scores: Scores, measure: str) -> None:
         axes.plot([], [], "D", color="white", markeredgecolor="black", markersize=5, label="quoted")
     axes.set_xticks(range(len(cases)), cases)
     axes.set_ylabel(measure)
+
+
+def grouped_bars(axes: Axes, places: Array, heights: Mapping[str, Array]) -> None:
+    """At each whole number of `places`, a bar for each name of `heights`."""
+    width = 0.8 / len(heights)
+    for index, (name, values) in enumerate(heights.items()):
+        axes.bar(places + (index + 0.5) * width - 0.4, values, width, color=COLOURS[index], label=name)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))

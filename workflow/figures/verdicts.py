@@ -48,7 +48,7 @@ def _reordered(rows: pd.DataFrame) -> Iterator[str]:
     merits = both[["measured_merit", "quoted_merit"]].to_numpy()
     if any((first - second).prod() < 0 for first, second in combinations(merits, 2)):
         here, there = (
-            ", ".join(both.sort_values(column, ascending=False, kind="stable")["method"])
+            " > ".join(both.groupby(-both[column])["method"].agg(" = ".join))
             for column in ("measured_merit", "quoted_merit")
         )
-        yield f"the ranking differs. Best first, it is {here}; published, it is {there}"
+        yield f"the ranking differs. Here, best first: {here}. Published: {there}"

@@ -45,8 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
     config = {"out": str(out), "quick": arguments.quick, "only": ",".join(arguments.only)}
     words = [
         *("--snakefile", str(bundled("workflow") / "figures" / "Snakefile")),
-        # Snakemake reads each value as YAML, and JSON keeps a name from being taken for anything else.
-        *("--config", *(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in config.items())),
+        # Snakemake reads each value as YAML. Quotes keep a name text, and the spaces keep the quotes.
+        *("--config", *(f"{key}= {json.dumps(config[key], ensure_ascii=False)} " for key in config)),
         *("--cores", str(arguments.cores), "--scheduler", "greedy", "--workflow-profile", "none"),
         *(() if asking else ("--quiet", "all")),
         *("--nolock", "--keep-going", *arguments.passed_on),

@@ -12,6 +12,8 @@ log = os.open(snakemake.log[0], os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
 os.dup2(log, sys.stdout.fileno())
 os.dup2(log, sys.stderr.fileno())
 os.environ["NUMBA_NUM_THREADS"] = "1"
+# First, in case some other package is called `figures`.
+sys.path.insert(0, str(Path(snakemake.scriptdir).parents[1]))
 
 from cytoloom.io.results import ResultsFolder  # noqa: E402
 from figures.making import make  # noqa: E402
