@@ -6,6 +6,8 @@ from cytoloom.reconstruction.tubes import tubes
 from cytoloom.shapes.contour_filter import filter_contours
 from cytoloom.shapes.curves import contour, enclosed_area
 from cytoloom.shapes.elastic import elastic_distance, geodesic, mean_shape, principal_modes
+from cytoloom.shapes.filtering import filter_paths
+from cytoloom.shapes.smoothing import Paths
 from cytoloom.shapes.surfaces import square_root_normals, surface_distance
 
 ANGLES = np.linspace(0, 2 * np.pi, 300, endpoint=False)
@@ -95,3 +97,11 @@ def test_a_contour_is_in_micrometres():
     mask = np.zeros((3, 30, 40), bool)
     mask[1, :20, 5:35] = True
     assert abs(enclosed_area(contour(mask, (1, 0.1, 0.2)))) == pytest.approx(12, rel=0.01)
+
+
+def test_bi3_keeps_a_frame_where_all_lie_equally_far_from_the_path():
+    paths, residuals = Paths(np.zeros(4, int), np.arange(4.0)), np.c_[[0.1, 0.11, 0.12, 0.13]]
+    smooth, is_outlier = filter_paths(
+        paths, np.ones(4, bool), np.ones((4, 1)), lambda _: residuals, "bi3", 0.9
+    )
+    assert smooth == pytest.approx(1, abs=1e-3) and not is_outlier[0]

@@ -51,7 +51,9 @@ def filter_paths(
             guess = fit(_biweight(known, residuals(guess)), rho)[seen]
         weights = _biweight(known, residuals(guess))
     first, stop = known.bounds
-    return fit(weights, rho), (weights < _OUTLIER_WEIGHT) & (stop - first >= 3)
+    # Bi3 gives every frame little weight where all lie about as far from the path. The best is still kept.
+    best = weights[np.lexsort((weights, known.path))[stop - 1]]
+    return fit(weights, rho), (weights < np.minimum(_OUTLIER_WEIGHT, best)) & (stop - first >= 3)
 
 
 def _common_trend(paths: Paths, features: Array) -> Array:
