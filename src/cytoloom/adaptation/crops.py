@@ -21,7 +21,7 @@ class Crops:
     def __init__(self, examples: list[Example], drafts: list[Scene]) -> None:
         self._real = _Pool([example.scene for example in examples])
         self._drafts = _Pool(drafts)
-        self._noise = torch.tensor([example.noise for example in examples])
+        self._noise = [example.noise for example in examples]
         self._tree = KDTree(self._drafts.content)
         padding = np.concatenate(
             [_crop_means(_block_means(e.scene.image != e.zero) == 0).ravel() for e in examples]
@@ -31,12 +31,14 @@ class Crops:
         self._cumulative = np.cumsum(chance, dtype=float) / chance.sum(dtype=float)
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[Tensor, Tensor, Tensor]:
-        """Drafts, real crops, and the noise levels of each real crop's stack."""
+        """Drafts, real crops, and for each draft noise like its real crop's."""
         real = np.searchsorted(self._cumulative[:-1], rng.random(count), side="right")
         near = self._tree.query(self._real.content[real], _MATCHES)[1]
         drafts = near[np.arange(count), rng.integers(_MATCHES, size=count)]
-        levels = self._noise[self._real.places[real, 0]]
-        return self._drafts.cut(drafts, rng), self._real.cut(real, rng), levels
+        cut = self._drafts.cut(drafts, rng)
+        stacks = zip(self._real.places[real, 0], cut, strict=True)
+        noise = torch.stack([self._noise[stack].draw(draft, rng) for stack, draft in stacks])
+        return cut, self._real.cut(real, rng), noise
 
 
 class _Pool:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
-from torch import Tensor
 
+from cytoloom.adaptation.noise import Noise
 from cytoloom.errors import InputError
 from cytoloom.frames import Array, Voxel
 from cytoloom.segmentation.settings import SegmentSettings
@@ -28,7 +28,7 @@ class Example:
 
     scene: Scene
     step: float  # um, the side of the scene's voxels
-    noise: tuple[float, float]  # its spread outside and inside cells
+    noise: Noise
     zero: float  # what a voxel of 0, which may be padding, has become
 
 
@@ -63,7 +63,7 @@ def example_of(image: Array, labels: Array, voxel: Voxel) -> Example | None:
     span = float(scene.image[in_cells].mean()) - low
     if span <= 0:
         return None
-    noise = _noise(scene.image, ~in_cells) / span, _noise(scene.image, in_cells) / span
+    noise = Noise.of(scene.image / span, in_cells)
     # Computed as the voxels are, so that it equals theirs exactly.
     zero = float((torch.zeros(1) - low) / span)
     return Example(replace(scene, image=(scene.image - low) / span), step, noise, zero)
@@ -84,15 +84,3 @@ def _at_least(scene: Scene, side: int) -> Scene:
     missing = [(0, max(side - n, 0)) for n in scene.rows.shape]
     image, rows = (np.pad(array, missing, mode="symmetric") for array in (scene.image.numpy(), scene.rows))
     return replace(scene, image=torch.from_numpy(image), rows=rows)
-
-
-def _noise(image: Tensor, where: Tensor) -> float:
-    """The spread of white noise that would be as rough. Differences along every axis cancel the cells."""
-    for axis in range(3):
-        length = image.shape[axis] - 2
-        image, where = (
-            image.narrow(axis, 2, length) - image.narrow(axis, 0, length),
-            where.narrow(axis, 1, length),
-        )
-    rough = image[where & (image != 0)].abs()
-    return 1.48 / 8**0.5 * float(rough.median()) if len(rough) else 0.0

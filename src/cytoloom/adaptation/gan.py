@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from cytoloom.adaptation.crops import Crops
-from cytoloom.adaptation.networks import Discriminator, Generator, camera_noise, smoothed
+from cytoloom.adaptation.networks import Discriminator, Generator, smoothed
 from cytoloom.training.descent import Descent, follow
 from cytoloom.training.trainer import autocast
 
@@ -46,7 +46,7 @@ class CyclicGan:
 
     def __init__(self, floor: float, device: torch.device, cycle: Cycle = L21) -> None:
         self._floor, self._device, self._cycle, self._steps = floor, device, cycle, 0
-        self._to_real, self._to_draft = Generator().to(device), Generator().to(device)
+        self._to_real, self._to_draft = Generator().to(device), Generator(depth=1).to(device)
         self._judges = [Discriminator().to(device), Discriminator().to(device)]
         self._generator_descents = [Descent(net, momentum=0.5) for net in (self._to_real, self._to_draft)]
         self._judge_descents = [Descent(net, momentum=0.5) for net in self._judges]
@@ -60,16 +60,17 @@ class CyclicGan:
 
     def step(self, crops: Crops, rate: float, rng: np.random.Generator) -> Tensor:
         """Learn from one batch. Returns the generators' two adversarial and two cycle losses."""
-        draft, real, level = (part.to(self._device) for part in crops.draw(_BATCH, rng))
-        noise, silence = camera_noise(draft, level, rng), torch.zeros_like(draft)
-        dither = camera_noise(silence, torch.full_like(level, _DITHER), rng)
+        draft, real, noise = (part.to(self._device) for part in crops.draw(_BATCH, rng))
+        dither = _DITHER * torch.from_numpy(rng.standard_normal(real.shape, np.float32)).to(self._device)
+        silence = torch.zeros_like(noise)
 
         def apply(generator: Generator, image: Tensor, noise: Tensor) -> Tensor:
             turn = (1, 2, 3) if rng.random() < 0.5 else ()
             return generator(image.flip(turn), noise).flip(turn)
 
         with autocast(self._device):
-            fake_real = apply(self._to_real, draft, noise).clamp(min=self._floor)
+            unclipped = apply(self._to_real, draft, noise)
+            fake_real = unclipped.clamp(min=self._floor)
             fake_draft = apply(self._to_draft, real, silence)
             draft_error = smoothed(apply(self._to_draft, fake_real, silence) - draft)
             real_error = smoothed(apply(self._to_real, fake_draft, silence) - real)
@@ -78,7 +79,9 @@ class CyclicGan:
                 _miss(judge.requires_grad_(False)(x), 1) for judge, x in zip(self._judges, fakes, strict=True)
             ]
         cycles = self._cycle.weight * draft_error.abs().pow(self._cycle.power).mean(), real_error.abs().mean()
-        (sum(fooling) + _CYCLE_WEIGHT * sum(cycles)).backward()  # type: ignore[union-attr]
+        # A background that sank below the floor would get no gradient, and stay there.
+        sunk = (self._floor - smoothed(unclipped)).relu().mean()
+        (fooling[0] + fooling[1] + _CYCLE_WEIGHT * (cycles[0] + cycles[1] + sunk)).backward()
 
         for judge, true, fake in zip(self._judges, (real, draft), fakes, strict=True):
             with autocast(self._device):

@@ -9,7 +9,8 @@ from torch import Tensor
 
 from cytoloom.adaptation.displacement import displacements
 from cytoloom.adaptation.drafts import Physics
-from cytoloom.adaptation.networks import Generator, camera_noise
+from cytoloom.adaptation.networks import Generator
+from cytoloom.adaptation.noise import Noise
 from cytoloom.frames import Array
 from cytoloom.training.scenes import Scene
 from cytoloom.training.trainer import autocast
@@ -22,7 +23,7 @@ _HALVINGS = 4
 class Look:
     physics: Physics
     generator: Generator
-    noise: list[tuple[float, float]]  # of each stack: the spreads outside and inside cells
+    noise: list[Noise]  # of each stack
     floor: float  # the stacks' darkest value, at which they may be clipped
     step: float  # um, the side of a rendered voxel
     estimates: dict[str, Any] = field(default_factory=dict)
@@ -40,13 +41,13 @@ class Look:
         return displacements(draft.image.numpy(), rendered.numpy(), draft.rows)
 
     def _noise(self, draft: Tensor, rng: np.random.Generator) -> Tensor:
-        return camera_noise(draft[None], torch.tensor([self.noise[rng.integers(len(self.noise))]]), rng)
+        return self.noise[rng.integers(len(self.noise))].draw(draft, rng)
 
     @torch.no_grad()
     def _finish(self, draft: Tensor, noise: Tensor) -> Tensor:
         device = self.generator.last.weight.device
         with autocast(device):
-            image = self.generator(draft[None].to(device), noise.to(device))
+            image = self.generator(draft[None].to(device), noise[None].to(device))
         return image[0].clamp(min=self.floor).cpu()
 
 

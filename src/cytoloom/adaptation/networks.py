@@ -1,21 +1,22 @@
 """The GAN's networks. Like the U-Net, they work on 2x2x2 blocks. Images are (batch, z, y, x)."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from cytoloom.segmentation.unet.network import Residual
 
-# Voxels over which a generator can carry anything.
-REACH = 7
+# Of the correction. At 1, a step of training would move the background by as much as its noise.
+_GAIN = 0.3
 
 
 class Generator(nn.Module):
-    """Adds the noise to an image, and a correction that starts at 0 and sees only REACH voxels around."""
+    """Adds the noise to an image, and a correction that starts at 0 and reaches 3 + 2 * `depth` voxels."""
 
-    def __init__(self) -> None:
+    def __init__(self, depth: int = 2) -> None:
         super().__init__()
-        self.body = nn.Sequential(nn.Conv3d(2 * 8, 32, 3, padding=1), Residual(32), nn.Conv3d(32, 96, 1))
+        self.body = nn.Sequential(
+            nn.Conv3d(2 * 8, 32, 3, padding=1), Residual(32, depth), nn.Conv3d(32, 96, 1)
+        )
         self.last = nn.Conv3d(48, 8, 1)
         self.scale(0)
         self.to(memory_format=torch.channels_last_3d)  # type: ignore[call-overload]
@@ -29,7 +30,7 @@ class Generator(nn.Module):
         change = (
             self.last(features).movedim(1, -1).reshape(batch, depth // 2, height // 2, width // 2, 2, 2, 2)
         )
-        return image + noise + change.permute(0, 1, 4, 2, 5, 3, 6).reshape(image.shape)
+        return image + noise + _GAIN * change.permute(0, 1, 4, 2, 5, 3, 6).reshape(image.shape)
 
     @torch.no_grad()
     def scale(self, factor: float) -> None:
@@ -57,14 +58,7 @@ class Discriminator(nn.Module):
     def forward(self, image: Tensor) -> Tensor:
         # Compressed and sharpened, so that the dim background and the fine grain count beside the cells.
         image = torch.asinh(2 * image)
-        return self.layers(_blocks(8 * image[:, 1:-1, 1:-1, 1:-1] - 7 * smoothed(image))).float()
-
-
-def camera_noise(draft: Tensor, levels: Tensor, rng: np.random.Generator) -> Tensor:
-    """White noise that grows with the light. `levels` (batch, 2) are its spreads outside and inside cells."""
-    outside, inside = levels.square().T[..., None, None, None]
-    white = torch.from_numpy(rng.standard_normal(draft.shape, np.float32)).to(draft.device)
-    return white * (outside + (inside - outside).clamp(min=0) * draft.clamp(min=0)).sqrt()
+        return self.layers(_blocks(5 * image[:, 1:-1, 1:-1, 1:-1] - 4 * smoothed(image))).float()
 
 
 def smoothed(images: Tensor) -> Tensor:

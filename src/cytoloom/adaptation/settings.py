@@ -18,10 +18,10 @@ class AdaptSettings(Section):
     )
     stacks: int = setting(8, "Stacks to learn from, spread evenly over all samples and frames.", ge=1, le=64)
     gan_steps: int = setting(
-        1500, "Steps of the GAN's training. With 0, the fitted simulation is used as it is.", ge=0, le=10**6
+        700, "Steps of the GAN's training. With 0, the fitted simulation is used as it is.", ge=0, le=10**6
     )
-    scenes: int = setting(200, "Labelled stacks to render, of about 1 MB each.", ge=1, le=5000)
-    tuning_steps: int = setting(900, "Steps of the U-Net's fine-tuning.", ge=1, le=10**6)
+    scenes: int = setting(120, "Labelled stacks to render, of about 1 MB each.", ge=1, le=5000)
+    tuning_steps: int = setting(400, "Steps of the U-Net's fine-tuning.", ge=1, le=10**6)
     seed: int = setting(0, "Of every random choice.", ge=0, lt=2**32)
     device: Literal["auto", "cpu", "cuda"] = setting("auto", "`auto` uses a GPU where there is one.")
 

@@ -23,7 +23,7 @@ from cytoloom.training.recipe import SCENE_SHAPE, fine_tuning
 from cytoloom.training.scenes import Scene
 
 _DRAFT_SHAPE = (40, 72, 72)
-_FEWEST_DRAFTS, _MOST_DRAFTS, _STEPS_A_DRAFT = 3, 160, 6
+_FEWEST_DRAFTS, _MOST_DRAFTS, _STEPS_A_DRAFT = 3, 160, 8
 # Rendered stacks are counted like a camera's, with this mean in cells.
 _COUNTS = 200
 

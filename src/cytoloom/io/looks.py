@@ -13,6 +13,7 @@ from safetensors.torch import load_file, save
 from cytoloom.adaptation.drafts import Physics
 from cytoloom.adaptation.look import Look
 from cytoloom.adaptation.networks import Generator
+from cytoloom.adaptation.noise import Noise
 from cytoloom.errors import InputError
 from cytoloom.io.stacks import read_stack, write_stack
 from cytoloom.simulation.optics import PsfShape
@@ -38,6 +39,7 @@ def read_look(path: str | Path) -> Look:
     generator = Generator()
     generator.load_state_dict(load_file(path))
     facts["physics"] = Physics(**facts["physics"] | {"psf": PsfShape(**facts["physics"]["psf"])})
+    facts["noise"] = [Noise(*values) for values in facts["noise"]]
     return Look(generator=generator, **facts)
 
 

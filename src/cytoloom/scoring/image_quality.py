@@ -37,7 +37,12 @@ def brisque(stacks: Sequence[Array]) -> Array:
     planes = _planes(stacks)
     from brisque import BRISQUE
 
-    judge = BRISQUE()
+    class Judge(BRISQUE):
+        # Some of brisque 0.2's features are arrays of one number, which NumPy no longer takes for floats.
+        def scale_features(self, features: Array) -> Array:
+            return super().scale_features(np.hstack(list(features)))
+
+    judge = Judge()
     return np.array([judge.score(np.dstack([plane.astype(float)] * 3)) for plane in planes])
 
 

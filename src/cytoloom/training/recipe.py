@@ -44,7 +44,7 @@ def fine_tuning(steps: int, seed: int) -> Recipe:
     """A gentle course from a trained model, with the judges' share of the work in proportion."""
     warming = steps // 30
     stages = (
-        Stage(steps=count, crop=(48, 56, 56), batch=2, rate=rate)
+        Stage(steps=count, crop=(40, 48, 48), batch=2, rate=rate)
         for count, rate in ((warming, (0, 0.0004)), (steps - warming, (0.0004, 0)))
         if count
     )
