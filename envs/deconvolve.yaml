@@ -4,6 +4,7 @@ dependencies:
   - python=3.14.8
   - dask-core=2026.8.0
   - lazy-loader=0.6
+  - numba=0.65.1
   - numpy=2.4.6
   - ome-types=0.6.3
   - pydantic=2.13.5

@@ -21,3 +21,9 @@ groups:
   preview: tables
   combine: experiment
   report: experiment
+  render: tuning
+  tune: tuning
+  count: landings
+  assay_preview: landings
+  compare: assay
+  assay_report: assay

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from cytoloom.io.stacks import read_stack
+from cytoloom.io.tables import read_table
 from cytoloom.locations import bundled
 from cytoloom.scoring.labels import f1
 
@@ -30,6 +31,23 @@ def test_cells_match_the_plain_runs(kind, colonies, dome, command, tmp_path):
     assert (tmp_path / "conda/report.html").is_file()
     numpy = json.loads((tmp_path / "conda/provenance.json").read_bytes())["versions"]["numpy"]
     assert f"numpy={numpy}\n" in (bundled("envs") / "segment.yaml").read_text()
+
+
+def test_counts_match_the_plain_runs(assay, command, tmp_path):
+    words = ["cytoloom", "run", assay, "--kind", "mosquito", "--annotate", "--out"]
+    command(*words, tmp_path / "plain", "--until", "measure")
+    command(*words, tmp_path / "conda", "--conda")
+    plain, in_conda = (read_table(tmp_path / name / "counts.csv")["count"] for name in ("plain", "conda"))
+    assert plain.sum() > 0
+    assert (plain - in_conda).abs().mean() < 0.1
+    assert (tmp_path / "conda/report.html").is_file()
+
+
+def test_adapting(colonies, command, tmp_path):
+    brief = [f"--set=adapt.{key}" for key in ("method=gan", "gan_steps=2", "scenes=2", "tuning_steps=2")]
+    words = ["run", colonies("colony.ome.tif")[0], "--kind", "biofilm", "--until", "adapt", "--out", tmp_path]
+    command("cytoloom", *words, *brief, "--conda")
+    assert (tmp_path / "adaptation/model.safetensors").is_file()
 
 
 def test_a_step_cannot_borrow_a_missing_package_from_the_host(dome, command, tmp_path):

@@ -31,6 +31,13 @@ OTHER_FILES = {
     "tabulate": "cells.csv",
     "combine": "cells.csv",
     "report": "report.html",
+    "learn": "look",
+    "tune": "model",
+    "watch": "watch",
+    "count": "counts.csv",
+    "annotate": "annotated.mp4",
+    "compare": "counts.csv",
+    "assay_report": "report.html",
 }
 
 
@@ -133,3 +140,21 @@ def dome(tmp_path_factory):
     for number, frame in enumerate(grow_dome(2, Dome(radius_um=18, voxel=(0.6, 0.45, 0.45)))):
         write_stack(folder / f"dome_t{number}.ome.tif", image_walls(frame.cells), frame.cells.voxel)
     return folder
+
+
+@pytest.fixture(scope="session")
+def assay(tmp_path_factory):
+    """A sample sheet of two short videos with their windows: a control, and a repellent."""
+    from cytoloom.io.video_writer import write_video
+    from cytoloom.simulation.assay.film import Film
+
+    folder = tmp_path_factory.mktemp("assay")
+    rows = ["path\tcondition\twindow"]
+    for seed, condition, most in ((1, "control", 12), (2, "DEET", 3)):
+        film = Film(seed, size=(480, 320), seconds=1, most=most)
+        write_video(folder / f"{condition}.mp4", film)
+        rows.append(
+            f"{condition}.mp4\t{condition}\t{' '.join(f'{x},{y}' for x, y in film.outline(0).round())}"
+        )
+    (folder / "videos.tsv").write_text("\n".join(rows))
+    return folder / "videos.tsv"

@@ -40,10 +40,14 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 SlurmdParameters=config_overrides
 MinJobAge=3600
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=4 RealMemory=8000
+GresTypes=gpu
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=4 RealMemory=16000 Gres=gpu:1
 PartitionName=other Nodes=localhost Default=YES State=DOWN
 PartitionName=imaging Nodes=localhost MaxTime=INFINITE State=UP
+PartitionName=cards Nodes=localhost MaxTime=INFINITE State=UP
 CONF
+# Slurm takes any device file for a GPU. The jobs find none, and compute on the CPU.
+echo "Name=gpu File=/dev/null" >/etc/slurm/gres.conf
 
 mungekey --create --keyfile /run/munge/key
 munged --force --key-file /run/munge/key --log-file /run/munge/log --seed-file /run/munge/seed

@@ -36,6 +36,10 @@ def test_help_imports_nothing_heavy():
         ("a.ome.tif --kind biofilm --out out --set segment.weights=a.ome.tif", "weights"),
         ("a.ome.tif --kind biofilm --out out --profile nonesuch", "no profile nonesuch"),
         ("a.ome.tif --kind biofilm --out a.ome.tif", "is a file"),
+        ("a.ome.tif --kind biofilm --out out --annotate", "assay.annotate does not apply to --kind biofilm"),
+        ("a.ome.tif --kind tissue --out out --set adapt.method=gan", "adapt.method"),
+        ("a.ome.tif --kind biofilm --out out --start mask --set adapt.method=gan", "adapt.method"),
+        ("a.ome.tif --kind biofilm --out out --until adapt", "the steps are prepare, deconvolve, segment"),
         ("a.ome.tif --kind biofilm", "--out"),
         ("a.ome.tif --out out", "--kind"),
         ("--kind biofilm --out out", "nothing to analyse"),
@@ -66,6 +70,18 @@ def test_dry_run(bench, capfd, kind, start, profile):
     assert ("segment" in rules) == (start in ("raw", "deconvolved"))
     assert ("deconvolve" in rules) == (start == "raw" and kind == "biofilm")
     assert {path.name for path in bench.out.iterdir()} <= {".snakemake"}
+
+
+@pytest.mark.parametrize("profile", ["local", "slurm"])
+def test_dry_run_of_video_and_of_adapting(bench, assay, capfd, profile):
+    def rules(*words):
+        assert main(["run", *map(str, words), "--profile", profile, "--out", "out", "--", "--dry-run"]) == 0
+        return set(re.findall(r"rule (\w+):", capfd.readouterr().out)) - {"all"}
+
+    video = {"watch", "count", "annotate", "compare", "assay_preview", "assay_report"}
+    assert rules(assay, "--kind", "mosquito", "--annotate") == video
+    adapting = rules(bench.stack("a.ome.tif"), "--kind", "biofilm", "--set", "adapt.method=gan")
+    assert {"learn", "render", "tune", "segment", "report"} <= adapting
 
 
 def test_the_workflow_passes_snakemakes_lint(bench):

@@ -24,7 +24,7 @@ def test_the_reference_is_current():
     assert current, "run: python -m cytoloom.pipeline.reference > config/README.md"
 
 
-@pytest.mark.parametrize("kind", ["biofilm", "tissue"])
+@pytest.mark.parametrize("kind", ["biofilm", "tissue", "mosquito"])
 def test_every_comment_of_the_template_is_the_default_it_claims(load, kind):
     text = template(kind)
     assert load(re.sub(r"(?m)^( *)#(?=\w)", r"\1", text)) == load(text)

@@ -14,7 +14,14 @@ RULES = [
     for path in sorted((bundled("workflow") / "rules").glob("*.smk"))
     for rule in re.findall(r'(?ms)^rule (\w+):.*?environment\("(\w+)"\)', path.read_text())
 ]
-PACKAGES = {"PIL": "pillow", "matplotlib": "matplotlib-base", "skimage": "scikit-image", "torch": "pytorch"}
+PACKAGES = {
+    "cv2": "opencv-python-headless",
+    "sklearn": "scikit-learn",
+    "PIL": "pillow",
+    "matplotlib": "matplotlib-base",
+    "skimage": "scikit-image",
+    "torch": "pytorch",
+}
 
 
 def pinned(environment):

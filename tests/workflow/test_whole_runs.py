@@ -8,6 +8,7 @@ import time
 from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 
 from cytoloom.io.stacks import read_stack
@@ -38,10 +39,17 @@ def biofilm(colonies, command):
         while not list(out.glob("logs/*/segment-*.log")):
             assert first.poll() is None
             time.sleep(0.05)
+        children = psutil.Process(first.pid).children(recursive=True)
         first.kill()
     done = command("cytoloom", *words)
     return SimpleNamespace(
-        stack=stack, truth=truth, out=out, words=words, done=done, sample=next(out.glob("samples/*"))
+        stack=stack,
+        truth=truth,
+        out=out,
+        words=words,
+        done=done,
+        children=children,
+        sample=next(out.glob("samples/*")),
     )
 
 
@@ -70,6 +78,11 @@ def test_a_biofilm_is_segmented_tracked_and_reported(biofilm):
         "benchmarks/all/report-all.tsv",
     ):
         assert (biofilm.out / name).is_file()
+
+
+def test_no_job_outlives_a_killed_run(biofilm):
+    assert biofilm.children
+    assert not [child for child in biofilm.children if child.is_running() and child.status() != "zombie"]
 
 
 def test_the_user_sees_a_summary_and_no_job_log(biofilm):
@@ -109,6 +122,18 @@ def test_the_stored_config_gives_the_killed_runs_results_on_one_core(biofilm, co
     assert len(paths) >= 6
     for path in paths:
         assert path.read_bytes() == (again / path.relative_to(biofilm.out)).read_bytes(), path.name
+
+
+def test_an_interrupt_stops_the_jobs_though_it_reaches_only_the_command(bench):
+    words = ["run", bench.stack("a.ome.tif"), "--kind", "biofilm", "--out", "out", "--until", "refine"]
+    with subprocess.Popen([sys.executable, "-m", "cytoloom", *words], stderr=subprocess.PIPE) as run:
+        while not list(bench.out.glob("logs/*/prepare-*.log")):
+            assert run.poll() is None
+            time.sleep(0.02)
+        run.terminate()
+        assert b"The same command carries on" in run.stderr.read()
+    assert run.returncode == 130
+    assert not json.loads((bench.out / "provenance.json").read_bytes())["complete"]
 
 
 def test_tissue_from_init_and_plain_snakemake(dome, command, tmp_path):

@@ -15,7 +15,7 @@ from cytoloom.errors import InputError
 from cytoloom.locations import bundled
 from cytoloom.pipeline.run import Run
 
-LOG = "logs/snakemake.log"
+SNAKEMAKE_LOG = "logs/snakemake.log"
 # With these, Snakemake runs no job, and what it prints is what the user asked for.
 _QUESTIONS = {
     *(
@@ -76,12 +76,14 @@ def ask(run: Run, words: list[str]) -> bool:
 
 def execute(run: Run, words: list[str]) -> ProgressBar:
     """Run the pending jobs. The bar that is returned knows how that went."""
+    if str(bundled("profiles") / "slurm") in words and shutil.which("sbatch") is None:
+        raise InputError("--profile slurm needs `sbatch` on the PATH. Run it on the cluster's login node.")
     if str(bundled("profiles") / "local") in words and "conda" not in words:
         run.warm.start_early()
     from snakemake.logging import logger
 
     _check(words)
-    with ProgressBar(run) as bar, _output_to(run.folder.root / LOG), _listening(logger, bar):
+    with ProgressBar(run) as bar, _output_to(run.folder.root / SNAKEMAKE_LOG), _listening(logger, bar):
         bar.succeeded = _snakemake(run, words + (["--keep-going"] if run.plan.config.keep_going else []))
     return bar
 

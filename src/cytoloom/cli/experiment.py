@@ -1,11 +1,12 @@
 """Take an experiment from its config to the summary on the screen."""
 
+import errno
 import time
 
 from rich.console import Console
 
 from cytoloom.cli import engine
-from cytoloom.cli.summary import failure_message, summary
+from cytoloom.cli.summary import DISK_FULL, failure_message, summary
 from cytoloom.cli.terminal import complain, say
 from cytoloom.errors import InputError
 from cytoloom.io.results import ResultsFolder
@@ -36,6 +37,11 @@ def analyse(config: Config, words: list[str], *, only_ask: bool = False, insist:
             has_work = bool(run.ledger.pending())
             outcome = engine.execute(run, words) if has_work or insist else None
             run.conclude()
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+            complain(f"{folder.root}: {DISK_FULL}.")
+            return 1
         finally:
             folder.release()
         worked |= has_work or insist
@@ -44,8 +50,11 @@ def analyse(config: Config, words: list[str], *, only_ask: bool = False, insist:
         if outcome.interrupted:
             complain("Interrupted. The same command carries on from here.")
             return 130
-        failed = {job: failure_message(job, folder) for job in outcome.failed if not run.ledger.record(job)}
-        for message in list(failed.values()) or [_snakemake_failure(outcome.errors, folder)]:
+        # On a cluster, a failure is reported for every job that shares its allocation.
+        unfinished = [job for job in outcome.failed if not run.ledger.record(job)]
+        first = [job for job in unfinished if not {*job.reads, *job.after}.intersection(unfinished)]
+        failed = {job: failure_message(job, folder) for job in first}
+        for message in dict.fromkeys(failed.values()) or [_snakemake_failure(outcome.errors, folder)]:
             complain(message)
         lost = {job.sample.name: message for job, message in failed.items() if job.sample}
         if not (config.keep_going and 0 < len(lost) < len(plan.samples)):
@@ -62,4 +71,4 @@ def _without(plan: Plan, lost: dict[str, str]) -> Plan:
 
 def _snakemake_failure(errors: list[str], folder: ResultsFolder) -> str:
     cause = errors[0].strip()[-1500:] if errors else "no reason given"
-    return f"The workflow stopped: {cause}\nLog: {folder.root / engine.LOG}"
+    return f"The workflow stopped: {cause}\nLog: {folder.root / engine.SNAKEMAKE_LOG}"

@@ -27,6 +27,7 @@ class ProgressBar:
         self.failed: list[Job] = []
         self.errors: list[str] = []
         self._schedule = run.schedule
+        self._folder = run.folder
         self._running: dict[int, Job] = {}
         # Its own descriptor, as standard error is about to be sent to the log.
         self._terminal = os.fdopen(os.dup(2), "w")
@@ -76,6 +77,8 @@ class ProgressBar:
                 ("Terminating processes on user", "Will exit after finishing")
             ):
                 self.interrupted = True
+                # Snakemake would wait for those that the signal did not reach.
+                self._folder.dismiss_jobs()
             case _ if record.levelno >= logging.ERROR:
                 self.errors.append(record.getMessage())
         return True

@@ -1,15 +1,18 @@
 """What the user reads when a run ends."""
 
+import errno
 import os
 import re
 from collections import Counter
 from pathlib import Path
 
+from cytoloom.cli.engine import SNAKEMAKE_LOG
 from cytoloom.io.results import ResultsFolder
 from cytoloom.pipeline.jobs import ALL, Job
 from cytoloom.pipeline.layout import file_name
 from cytoloom.pipeline.run import Run
 
+DISK_FULL = "the disk is full. Free some space, and the same command carries on from here"
 _MOST_LINES = 8
 _LEFT_BY = {"prepare": "prepared", "deconvolve": "deconvolved", "reconstruct": "meshes"}
 _LEFT_OF_VIDEO = {"segment": "intermediate/watch.npz", "track": "{counts,landings}.csv"}
@@ -62,12 +65,16 @@ def _places(run: Run) -> list[str]:
 def failure_message(job: Job, folder: ResultsFolder) -> str:
     """The sample, the step, the cause and the log."""
     log = f"logs/{job.name}.log"
-    causes = [line for line in (folder.read(log) or "").splitlines() if line.startswith("Failed: ")]
-    cause = (
-        causes[-1].removeprefix("Failed: ")
-        if causes
-        else "it was stopped from outside, or ran out of memory, disk or time"
-    )
+    text = folder.read(log)
+    causes = [line for line in (text or "").splitlines() if line.startswith("Failed: ")]
+    cause = "it was stopped from outside, or ran out of memory, disk or time"
+    if causes:
+        cause = causes[-1].removeprefix("Failed: ")
+    elif text is None:
+        log = SNAKEMAKE_LOG
+        cause = "it could not be started. On a cluster, check the partition, the account and their limits"
+    if os.strerror(errno.ENOSPC) in cause:
+        cause = DISK_FULL
     subject = f" of sample {job.sample.name}" if job.sample else ""
     return f"Step {job.stage.step}{subject} failed: {cause.rstrip('.')}.\nLog: {_short(folder.root / log)}"
 

@@ -80,6 +80,10 @@ class ResultsFolder:
             self._lock.close()
             self._lock = None
 
+    def dismiss_jobs(self) -> None:
+        """Tell the running jobs to stop, wherever they are."""
+        (self.state / "token").unlink(missing_ok=True)
+
     @property
     def token(self) -> str | None:
         """Changes with every run, which tells the surviving jobs of a killed run to stop."""

@@ -26,6 +26,7 @@ def video_chain(config: Config) -> list[Stage]:
             "report",
             "sample",
             ("watch",),
+            after=("count",),
             settings=(*landings, "assay.span"),
             sample=("name",),
         ),
