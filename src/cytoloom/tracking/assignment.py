@@ -9,6 +9,8 @@ import numpy as np
 
 from cytoloom.frames import Array
 
+_SETTLED = 1e-5
+
 
 def beliefs(members: Array, odds: Array, sweeps: int = 40) -> Array:
     """The probability of each hypothesis, by belief propagation."""
@@ -45,6 +47,7 @@ def _propagate(members: Array, weight: Array, cells: int, sweeps: int) -> Array:
     belief = np.zeros(len(members))
     free = np.ones(3)
     for _ in range(sweeps):
+        change = 0.0
         for row in range(len(members)):
             odds = weight[row]
             for place in range(3):
@@ -55,5 +58,8 @@ def _propagate(members: Array, weight: Array, cells: int, sweeps: int) -> Array:
                 if members[row, place] >= 0:
                     total[members[row, place]] += odds * free[place] - claim[row, place]
                     claim[row, place] = odds * free[place]
+            change = max(change, abs(odds / (1 + odds) - belief[row]))
             belief[row] = odds / (1 + odds)
+        if change < _SETTLED:
+            break
     return belief

@@ -42,15 +42,17 @@ def lineage_graph(table: pd.DataFrame) -> nx.DiGraph:
 
     Edges point forward in time, and span two frames where a gap was closed.
     """
-    graph = nx.DiGraph()
+    nodes, edges = [], []
     latest: dict[int, tuple[int, int]] = {}
     for frame, label, _, track, parent in (
         table[COLUMNS].sort_values("frame", kind="stable").to_numpy(int, na_value=0).tolist()
     ):
-        graph.add_node((frame, label), track=track, parent_track=parent or None)
+        nodes.append(((frame, label), {"track": track, "parent_track": parent or None}))
         if source := latest.get(track) or latest.get(parent):
-            graph.add_edge(source, (frame, label))
+            edges.append((source, (frame, label)))
         latest[track] = frame, label
+    graph = nx.DiGraph()
+    graph.update(edges, nodes)
     return graph
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 
+import numba
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import expit, log_expit
@@ -14,6 +15,8 @@ _SLIVER_VARIETY = 4  # The range of log volume times that of log width.
 _LOG_ANY_DIRECTION = -np.log(2 * np.pi)
 # Shares of cells that end or begin, inside the field and at its edge: first guess, least and most.
 _LOOSE, _LEAST_LOOSE, _MOST_LOOSE = np.array([0.01, 0.1]), np.array([0.001, 0.01]), np.array([0.2, 0.6])
+
+type Traits = tuple[Array, Array, Array]
 
 
 @dataclass(frozen=True)
@@ -30,25 +33,48 @@ class Hypotheses:
     edge: Array  # 0 inside the field, 1 if a cell is cut by its edge, 2 if only a sliver is left.
 
     def take(self, rows: Array) -> Hypotheses:
-        return Hypotheses(*(getattr(self, field.name)[rows] for field in fields(self)))
+        return Hypotheses(*(getattr(self, field.name).take(rows, axis=0) for field in fields(self)))
 
 
 def hypotheses(
     before: Bodies, axes: Array, predicted: Array, after: Bodies, mother: Array, body: Array
 ) -> Hypotheses:
     """Express each change in the mother's `axes` (cells, 3, 3): along her, then across."""
-    basis = axes[mother]
-    offset = after.centre[body] - predicted[mother]
-    return Hypotheses(
-        mother=mother,
-        body=body,
-        offset=offset,
-        place=np.einsum("nak,nk->na", basis, offset),
-        turn=np.einsum("nak,nk->na", basis[:, 1:], after.axis[body]),
-        rodness=np.minimum(before.rodness[mother], after.rodness[body]),
-        size=after.size[body] - before.size[mother],
-        edge=np.maximum((1 * before.cut + before.sliver)[mother], (1 * after.cut + after.sliver)[body]),
+    traits = (
+        (cells.rodness, cells.size, cells.cut.view(np.int8) + cells.sliver) for cells in (before, after)
     )
+    return Hypotheses(
+        mother, body, *_changes(mother, body, axes, predicted, after.centre, after.axis, *traits)
+    )
+
+
+@numba.njit(cache=True, nogil=True)
+def _changes(
+    mother: Array,
+    body: Array,
+    axes: Array,
+    predicted: Array,
+    centre: Array,
+    axis: Array,
+    old: Traits,
+    new: Traits,
+) -> tuple[Array, ...]:
+    count = len(mother)
+    offset, place, turn = np.empty((count, 3)), np.zeros((count, 3)), np.zeros((count, 2))
+    rodness, size, edge = np.empty(count), np.empty((count, 2)), np.empty(count, np.int8)
+    (old_rodness, old_size, old_edge), (new_rodness, new_size, new_edge) = old, new
+    for row in range(count):
+        a, b = mother[row], body[row]
+        for k in range(3):
+            offset[row, k] = centre[b, k] - predicted[a, k]
+            for n in range(3):
+                place[row, n] += axes[a, n, k] * offset[row, k]
+            for n in range(2):
+                turn[row, n] += axes[a, n + 1, k] * axis[b, k]
+        for n in range(2):
+            size[row, n] = new_size[b, n] - old_size[a, n]
+        rodness[row], edge[row] = min(old_rodness[a], new_rodness[b]), max(old_edge[a], new_edge[b])
+    return offset, place, turn, rodness, size, edge
 
 
 class RodModel:
@@ -115,14 +141,14 @@ class RodModel:
         """Refit everything to the hypotheses, given the probability of each."""
         links, linked = links.take(likely := np.flatnonzero(linked > 1e-3)), linked[likely]
         divisions, divided = divisions.take(likely := np.flatnonzero(divided > 1e-3)), divided[likely]
+        places, growths = np.concat([links.place, divisions.place]), links.size - self._growth
         for edge in range(3):
             link, division = linked * (links.edge == edge), divided * (divisions.edge == edge)
-            self.place[edge].learn(np.r_[links.place, divisions.place], np.r_[link, division])
-            self._size[edge].learn(links.size - self._growth, link)
+            self.place[edge].learn(places, np.concat([link, division]))
+            self._size[edge].learn(growths, link)
             self._birth[edge].learn(self._births(divisions), division)
-        self._turn.learn(
-            np.r_[links.turn, divisions.turn], np.r_[linked * links.rodness, divided * divisions.rodness]
-        )
+        turning = np.concat([linked * links.rodness, divided * divisions.rodness])
+        self._turn.learn(np.concat([links.turn, divisions.turn]), turning)
         rows = self._sisters.rows[divisions.body]
         self._bend.learn(
             self._sisters.bend[divisions.body].reshape(-1, 2),
@@ -145,9 +171,8 @@ class RodModel:
         )
 
     def _births(self, divisions: Hypotheses) -> Array:
-        return np.c_[
-            divisions.size - self._growth - self._size[0].mean, self._sisters.contrast[divisions.body]
-        ]
+        sizes = divisions.size - (self._growth + self._size[0].mean)
+        return np.hstack([sizes, self._sisters.contrast.take(divisions.body, axis=0)])
 
     def _ripeness(self) -> Array:
         """Log odds that each cell divides. A cut cell's size says little."""

@@ -48,21 +48,20 @@ def link(
         links = hypotheses(cells, axes, predicted, after.cells, *_nearby(predicted, trees[0], _CELLS))
         divisions = hypotheses(cells, axes, predicted, after.sisters, *_nearby(predicted, trees[1], _PAIRS))
         leaving = cells.cut | ((predicted < -width / 2) | (predicted > after.extent + width / 2)).any(axis=1)
-        members = np.r_[
-            _members(links, after.cells, len(predicted)), _members(divisions, after.sisters, len(predicted))
-        ]
-        odds = np.concatenate(model.odds(links, divisions, leaving))
-        likely = (odds > -3) & ~taken[members].any(axis=1)
+        members = np.concat(
+            [_members(links, after.cells, len(predicted)), _members(divisions, after.sisters, len(predicted))]
+        )
+        odds = np.concat(model.odds(links, divisions, leaving))
+        likely = np.flatnonzero(odds > -3)
+        likely = likely[~taken[members[likely]].any(axis=1)]
         belief = np.zeros(len(odds))
         belief[likely] = beliefs(members[likely], odds[likely])
 
         linked, divided = np.split(belief, [len(links.mother)])
         model.learn(links, linked, divisions, divided, leaving)
-        weight = belief.copy()
-        weight[likely] *= model.place[0].trust(np.r_[links.place, divisions.place][likely]).clip(max=1)
-        moved = _refit_flow(
-            cells.centre, predicted, members[:, 0], np.r_[links.offset, divisions.offset], weight, around
-        )
+        place, offset = np.concat([links.place, divisions.place]), np.concat([links.offset, divisions.offset])
+        weight = belief[likely] * model.place[0].trust(place[likely]).clip(max=1)
+        moved = _refit_flow(cells.centre, predicted, members[likely, 0], offset[likely], weight, around)
         change = np.linalg.norm(moved - predicted, axis=1).mean()
         predicted = moved
         if round_ >= 2 and change < _SETTLED * width:
@@ -71,7 +70,7 @@ def link(
     chosen = choose(members, odds, belief)
     labels = np.r_[before.moments.label, after.moments.label, 0][members[chosen]]
     pairs = np.r_[labels[:, [0, 1]], labels[:, [0, 2]]]
-    strayed = np.linalg.norm(np.r_[links.offset, divisions.offset][chosen], axis=1)
+    strayed = np.linalg.norm(offset[chosen], axis=1)
     flags = [_DOUBT] if _doubtful(belief[chosen], strayed, cells.centre, len(fixed)) else []
     return Links(pairs[pairs[:, 1] > 0], {"track.growth": float(np.exp(model.growth))}, flags)
 
@@ -97,14 +96,14 @@ def _expansion(before: RodFrame, after: RodFrame) -> Array:
 
 
 def _nearby(predicted: Array, bodies: KDTree, count: int) -> tuple[Array, Array]:
-    nearest = bodies.query(predicted, count)[1]
-    mother, rank = np.nonzero(nearest < bodies.n)
-    return mother, nearest[mother, rank]
+    count = min(count, bodies.n)
+    nearest = bodies.query(predicted, count)[1].ravel() if count else np.zeros(0, int)
+    return np.arange(len(predicted)).repeat(count), nearest
 
 
 def _members(moves: Hypotheses, bodies: Bodies, mothers: int) -> Array:
-    rows = bodies.rows[moves.body]
-    return np.c_[moves.mother, np.where(rows < 0, -1, rows + mothers)]
+    rows = np.where(bodies.rows < 0, -1, bodies.rows + mothers)
+    return np.column_stack([moves.mother, rows.take(moves.body, axis=0)])
 
 
 def _refit_flow(

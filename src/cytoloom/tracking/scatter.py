@@ -2,8 +2,10 @@
 
 import math
 
+import numba
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg.lapack import dpotrf, dtrtri
 
 from cytoloom.frames import Array
 
@@ -19,12 +21,12 @@ class Scatter:
         self.mean = np.zeros(np.size(wide))
         self._usual = np.diag(np.square(usual))
         self._centred = centred
+        # The inverse of the covariance's upper Cholesky factor.
         self._whiten = np.diag(1 / np.asarray(wide, float))
 
     def misfit(self, values: Array) -> Array:
         """Squared Mahalanobis distance of each row."""
-        white = (values - self.mean) @ self._whiten
-        return np.einsum("ij,ij->i", white, white)
+        return _misfit(np.ascontiguousarray(values), self.mean, self._whiten)
 
     def log_density(self, values: Array) -> Array:
         size = len(self.mean)
@@ -41,8 +43,22 @@ class Scatter:
     def learn(self, values: Array, belief: Array) -> None:
         """One step of expectation-maximisation, on rows that each belong here with probability `belief`."""
         weight = belief * self.trust(values)
+        total = weight.sum()
         if not self._centred:
-            self.mean = weight @ values / (weight.sum() + 1)
+            self.mean = weight @ values / (total + 1)
         rest = values - self.mean
-        spread = ((rest.T * weight) @ rest + _PRIOR_CELLS * self._usual) / (weight.sum() + _PRIOR_CELLS)
-        self._whiten = np.linalg.inv(np.linalg.cholesky(spread)).T
+        spread = ((rest.T * weight) @ rest + _PRIOR_CELLS * self._usual) / (total + _PRIOR_CELLS)
+        self._whiten = np.ascontiguousarray(dtrtri(dpotrf(spread)[0])[0])
+
+
+@numba.njit(cache=True, nogil=True)
+def _misfit(values: Array, mean: Array, whiten: Array) -> Array:
+    misfit = np.zeros(len(values))
+    for j in range(len(mean)):
+        white = np.zeros(len(values))
+        for i in range(j + 1):
+            for row in range(len(values)):
+                white[row] += (values[row, i] - mean[i]) * whiten[i, j]
+        for row in range(len(values)):
+            misfit[row] += white[row] ** 2
+    return misfit

@@ -12,9 +12,12 @@ from cytoloom.reconstruction.image_fit.scene import Scene, brightness_of
 from cytoloom.reconstruction.models import Modelled, Models, resized
 from cytoloom.reconstruction.rod import rod_meshes, rods_and_outlines
 from cytoloom.reconstruction.settings import ReconstructSettings
+from cytoloom.threads import in_threads
 
 # In radii: the side of the box that the blur is estimated in, and that of the tiles that cells are fitted in.
 _SAMPLE, _TILE = 26, 70
+# A tile takes about 0.4 GB.
+_MOST_TILES_AT_ONCE = 4
 # The correction fades out between these mismatches, so that like frames get like sizes.
 _GOOD, _POOR = 0.4, 0.6
 _UNEXPLAINED = (
@@ -77,7 +80,8 @@ def _corrections(
     span = np.ptp(centre[rods], axis=0) + radius
     tile = span / np.ceil(span / (_TILE * radius))
     tile_of = np.unique((centre[rods] - centre[rods].min(axis=0)) // tile, axis=0, return_inverse=True)[1]
-    for number in range(tile_of.max() + 1):
+
+    def fit_tile(number: int) -> None:
         own = rods[tile_of == number]
         rows, scene = scene_of(low[own].min(axis=0), high[own].max(axis=0), found.membrane, found.swelling)
         if scene.patch.data.any():
@@ -87,6 +91,8 @@ def _corrections(
         swelling[own], poles[own] = (
             part[np.searchsorted(rows, own)] for part in (scene.swelling, scene.poles)
         )
+
+    in_threads(fit_tile, range(tile_of.max() + 1), _MOST_TILES_AT_ONCE)
     if found.membrane < 0.5:
         # Labels are seldom all much too thin. More likely the membranes hold some of the stain.
         swelling -= max(np.median(swelling[rods]) - 0.03, 0)

@@ -1,6 +1,6 @@
 """Segment walled tissue by a watershed that sets its own smoothing and h (Mkrtchyan 2017, 2.2)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -80,8 +80,10 @@ def _best_trial(image: Array, voxel: Voxel, settings: WatershedSettings) -> _Tri
     suited = max(suited * np.clip(np.cbrt(first.land.noise / _CLEAN), 0.5, 1), *voxel[1:])
     if not 0.7 < suited / first.smoothing_um < 1.4:
         return attempt(suited, settings.h)
-    return _Trial(
-        first.smoothing_um, first.land, first.tree, choose_threshold(first.tree, first.land, settings.h)
+    return (
+        replace(first, threshold=choose_threshold(first.tree, first.land, settings.h))
+        if settings.h
+        else first
     )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numba
 import numpy as np
 
 from cytoloom.frames import Array
@@ -43,13 +44,18 @@ class Regions:
 
 
 def survey(labels: Array, height: Array) -> Regions:
-    flat = labels.ravel()
-    size = np.bincount(flat)
-    floor = np.full(len(size), height.max())
-    np.minimum.at(floor, flat, height.ravel())
-    return Regions(
-        size, np.bincount(flat, height.ravel()) / np.maximum(size, 1), floor, ridges(labels, height)
-    )
+    size, total, floor = _sum_regions(labels.ravel(), height.ravel(), int(labels.max()) + 1)
+    return Regions(size, total / np.maximum(size, 1), floor, ridges(labels, height))
+
+
+@numba.njit(cache=True, nogil=True)
+def _sum_regions(labels: Array, height: Array, count: int) -> tuple[Array, Array, Array]:
+    size, total, floor = np.zeros(count, np.int64), np.zeros(count), np.full(count, height.max())
+    for at, label in enumerate(labels):
+        size[label] += 1
+        total[label] += height[at]
+        floor[label] = min(floor[label], height[at])
+    return size, total, floor
 
 
 def on_edge(labels: Array) -> Array:

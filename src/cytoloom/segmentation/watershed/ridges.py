@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass
 
+import numba
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from cytoloom.frames import Array
-
-_SLAB_VOXELS = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -24,42 +21,80 @@ class Ridges:
         """The borders that are left once each region has joined its `group`."""
         pairs = np.sort(group[self.pairs], axis=1).astype(np.int64)
         kept = pairs[:, 0] != pairs[:, 1]
-        keys = pairs[kept] @ [len(group), 1]
-        return _ridges(len(group), keys, self.lowest[kept], (self.mean * self.faces)[kept], self.faces[kept])
+        keys, row = np.unique(pairs[kept] @ [len(group), 1], return_inverse=True)
+        lowest = np.full(len(keys), np.inf, np.float32)
+        np.minimum.at(lowest, row, self.lowest[kept])
+        total, faces = (np.bincount(row, values[kept]) for values in (self.mean * self.faces, self.faces))
+        return Ridges(np.stack(np.divmod(keys, len(group)), axis=1), lowest, total / faces, faces)
 
 
 def ridges(regions: Array, height: Array) -> Ridges:
-    """Survey the borders of regions numbered from 0, a slab at a time to bound the memory."""
+    """Survey the borders of regions numbered from 0."""
     count = int(regions.max()) + 1
-    planes = max(_SLAB_VOXELS // regions[0].size, 1)
-    parts = []
-    for start in range(0, len(regions), planes):
-        for axis in range(3):
-            slab = slice(start, start + planes + (axis == 0))
-            region, level = regions[slab].swapaxes(0, axis), height[slab].swapaxes(0, axis)
-            border = (region[1:] != region[:-1]).swapaxes(0, axis)
-            a, b, p, q = (
-                side.swapaxes(0, axis)[border] for side in (region[1:], region[:-1], level[1:], level[:-1])
-            )
-            top = np.maximum(p, q)
-            parts.append(_pool(np.minimum(a, b).astype(np.int64) * count + np.maximum(a, b), top, top))
-    return _ridges(count, *map(np.concatenate, zip(*parts, strict=True)))
+    room = 10 * count
+    while not len(sums := _sum_faces(regions, height, count, room)):
+        room *= 4
+    sums = sums[1:][np.argsort(sums[1:, 0].astype(np.int64) * count + sums[1:, 1].astype(np.int64))]
+    pairs, (lowest, total, faces) = sums[:, :2].astype(np.int64), sums[:, 2:].T
+    return Ridges(pairs, lowest.astype(np.float32), total / faces, faces.copy())
 
 
+@numba.njit(cache=True, nogil=True)
 def joined(pairs: Array, count: int) -> Array:
     """The group of each of `count` regions once `pairs` are joined. Region 0 stays in group 0."""
-    return connected_components(
-        coo_array((np.ones(len(pairs), bool), pairs.T), (count, count)), directed=False
-    )[1]
+    lower = np.arange(count)
+    for row in range(len(pairs)):
+        a, b = root(lower, pairs[row, 0]), root(lower, pairs[row, 1])
+        lower[max(a, b)] = min(a, b)
+    group, groups = np.empty(count, np.int32), 0
+    for region in range(count):
+        group[region] = groups if lower[region] == region else group[lower[region]]
+        groups += lower[region] == region
+    return group
 
 
-def _ridges(count: int, *columns: Array) -> Ridges:
-    keys, lowest, total, faces = _pool(*columns)
-    return Ridges(np.stack(np.divmod(keys, count), axis=1), lowest, total / faces, faces)
+@numba.njit(cache=True, nogil=True, forceinline=True)
+def root(parent: Array, member: int) -> int:
+    """The head of a member's set, in a forest that this also flattens."""
+    while parent[member] != member:
+        parent[member] = parent[parent[member]]
+        member = parent[member]
+    return member
 
 
-def _pool(keys: Array, lowest: Array, total: Array, faces: Array | None = None) -> tuple[Array, ...]:
-    keys, row = np.unique(keys, return_inverse=True)
-    least = np.full(len(keys), np.inf, np.float32)
-    np.minimum.at(least, row, lowest)
-    return keys, least, np.bincount(row, total), np.bincount(row, faces)
+@numba.njit(cache=True, nogil=True)
+def _sum_faces(regions: Array, height: Array, count: int, room: int) -> Array:
+    """From row 1: two regions, their lowest pass, total height and faces. Empty if `room` runs out."""
+    sums = np.empty((room, 5))
+    # Each region's borders form a list, with the latest used in front. Row 0 ends it.
+    front, behind, other = np.zeros(count, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
+    depth, rows, columns = regions.shape
+    found = 1
+    for z in range(depth):
+        for y in range(rows):
+            for k, j, step in ((z, y, 1), (z, y + 1, 0), (z + 1, y, 0)):
+                if k == depth or j == rows:
+                    continue
+                here, there = regions[z, y], regions[k, j, step:]
+                for x in range(columns - step):
+                    if here[x] == there[x]:
+                        continue
+                    low, high = min(here[x], there[x]), max(here[x], there[x])
+                    before, row = 0, front[high]
+                    while row and other[row] != low:
+                        before, row = row, behind[row]
+                    if not row:
+                        if found == room:
+                            return sums[:0]
+                        row, found = found, found + 1
+                        other[row], sums[row, 0], sums[row, 1] = low, low, high
+                        sums[row, 2], sums[row, 3], sums[row, 4] = np.inf, 0, 0
+                    elif before:
+                        behind[before] = behind[row]
+                    if row != front[high]:
+                        behind[row], front[high] = front[high], row
+                    top = max(height[z, y, x], height[k, j, x + step])
+                    sums[row, 2] = min(sums[row, 2], top)
+                    sums[row, 3] += top
+                    sums[row, 4] += 1
+    return sums[:found]

@@ -8,7 +8,7 @@ import numpy as np
 from cytoloom.frames import Array
 from cytoloom.segmentation.watershed.basins import drain
 from cytoloom.segmentation.watershed.relief import Relief
-from cytoloom.segmentation.watershed.ridges import joined, ridges
+from cytoloom.segmentation.watershed.ridges import joined, ridges, root
 
 _THRESHOLDS = 0.05 * 1.2 ** np.arange(20)
 # Below this many times the noise, h parts noise from noise, and those basins are more alike than mixed cells.
@@ -77,13 +77,7 @@ def _spill(pairs: Array, passes: Array, floor: Array) -> tuple[Array, Array]:
     depth = np.full(len(floor), np.inf)
     for row in range(len(passes)):
         a, b = pairs[row, 0], pairs[row, 1]
-        p, q = a, b
-        while lake[p] != p:
-            lake[p] = lake[lake[p]]
-            p = lake[p]
-        while lake[q] != q:
-            lake[q] = lake[lake[q]]
-            q = lake[q]
+        p, q = root(lake, a), root(lake, b)
         if p != q:
             if floor[p] < floor[q]:
                 p, q, b = q, p, a
