@@ -26,11 +26,12 @@ from cytoloom.io.hog_weights import Classifier, read_classifier
 HEADINGS = np.arange(8) * np.pi / 8
 LENGTHS = np.geomspace(15, 80, 8)  # pixels
 
-_FAINTEST = -1.5  # log odds. Doubtful boxes carry a landing through frames in which it is half hidden.
+_FAINTEST = -1.0  # log odds. Doubtful boxes carry a landing through frames in which it is half hidden.
+_CAUTION = 1.0  # log odds. Tracking bridges misses, but keeps a false box that stays in its place.
 _BOX = (1.3, 0.5)  # body lengths along and across
 _OVERLAP = 0.2
 _MOST = 2000  # boxes, before suppression
-_SURE = 2.0  # log odds, from which a box speaks for its size
+_SURE = 1.0  # log odds, from which a box speaks for its size
 _SETTLED = 30.0  # such log odds in all, from which sizes are seldom compared
 
 
@@ -42,13 +43,24 @@ def detector(settings: MosquitoSettings) -> Callable[[Array], Array]:
     def detect(rgb: Array) -> Array:
         if next(calls) % (60 if support.max() > _SETTLED else 6) == 0:
             scans = [scan(rgb, length, classifier) for length in LENGTHS]
-            support[:] = 0.8 * support + [np.maximum(0, boxes[:, 3] - _SURE).sum() for boxes in scans]
+            support[:] = 0.8 * support + _support(scans, rgb)
             boxes = scans[support.argmax()]
         else:
             boxes = scan(rgb, LENGTHS[support.argmax()], classifier)
-        return np.column_stack([boxes[:, :3], expit(boxes[:, 3])])
+        return np.column_stack([boxes[:, :3], expit(boxes[:, 3] - _CAUTION)])
 
     return detect
+
+
+def _support(scans: list[Array], rgb: Array) -> Array:
+    """How much each size's boxes speak for it. Those near the sides may be screws, and count less."""
+    half = np.divide(rgb.shape[1::-1], 2)
+    votes = []
+    for boxes in scans:
+        central = np.clip(4 * (1 - np.linalg.norm(boxes[:, :2] / half - 1, axis=1)) - 0.4, 0.05, 1)
+        votes.append(np.maximum(0, boxes[:, 3] - _SURE) @ central)
+    # Mosquitoes are found at the neighbouring sizes too, and chance marks are not.
+    return np.convolve(np.pad(votes, 1, "edge"), (0.25, 0.5, 0.25), "valid")
 
 
 def scan(rgb: Array, length: float, classifier: Classifier) -> Array:

@@ -39,7 +39,7 @@ NOTES = (
 
 
 def run(effort: Effort) -> Iterator[Plate]:
-    seconds = effort.pick(15, 65)
+    seconds = effort.pick(10, 65)
     data = f"Simulated: five 720 x 480 H.264 videos of {seconds} s, at {RATE} frames a second."
     videos = [_counts(style, seconds) for style in SETS["report"][:5]]
     means = [_five_second_means(video) for video in videos]
