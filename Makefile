@@ -3,13 +3,17 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: demo test test-conda test-slurm lint format lock
+.PHONY: demo bench test test-conda test-slurm lint format lock
 
 demo: .venv/installed
 	$(BIN)/cytoloom demo
 
 test: lint
 	$(BIN)/pytest -n 2
+
+# PARTS picks some of it, such as PARTS=targets. docs/speed.md lists them.
+bench: .venv/bench
+	$(BIN)/python -m benchmarks.speed $(PARTS)
 
 test-conda test-slurm: test-%: .venv/installed
 	PATH="$(CURDIR)/$(BIN):$$PATH" tests/workflow/$*.sh
@@ -38,4 +42,8 @@ $(UV):
 .venv/installed: requirements.lock pyproject.toml .python-version | $(UV)
 	$(UV) venv --quiet --allow-existing --python "$$($(UV) python find --system 2>/dev/null || command -v $(PYTHON))" .venv
 	$(UV) pip install --quiet --python .venv --compile-bytecode --requirements requirements.lock --editable .
+	touch $@
+
+.venv/bench: .venv/installed
+	$(UV) pip install --quiet --python .venv --compile-bytecode --constraints requirements.lock --group bench
 	touch $@
