@@ -131,8 +131,10 @@ def test_small_frames_share_a_job_and_long_series_have_few(bench, frames, shape,
     assert [frame for part in parts for frame in part] == series
 
 
-def test_every_stage_has_its_script():
+def test_every_stage_has_its_script_and_its_place_in_the_picture():
     settings = {"kind": "biofilm", "until": "refine", "register.aligned": True, "adapt.method": "gan"}
     configs = [load_config(None, settings), load_config(None, {"kind": "mosquito", "assay.annotate": True})]
     scripts = {path.stem for path in (bundled("workflow") / "scripts").glob("*.py")}
     assert scripts == {"harness", *(name for config in configs for name in stages_of(config))}
+    picture = (bundled("workflow").parent / "docs/rules.svg").read_text(encoding="utf-8")
+    assert set(re.findall(r"<title>(\w+)</title>", picture)) >= scripts - {"harness", "publish"}

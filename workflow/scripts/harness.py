@@ -60,6 +60,8 @@ def leave_at_once():
 open_log()
 sys.excepthook = log_failure
 os.environ["NUMBA_NUM_THREADS"] = os.environ["OPENCV_FOR_THREADS_NUM"] = str(snakemake.threads)
+# Its sums depend on the number of threads, and results must not.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # Threads that spin while they wait take the cores of the jobs beside them.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 if sys.prefix != snakemake.config["host_prefix"]:
