@@ -14,6 +14,8 @@ from cytoloom.frames import Array
 _LONGEST_GAP_S = 1.5  # for which a mosquito may go unseen in its place
 _JITTER, _WALK = 0.3, 2.0  # body lengths, and body lengths a second
 _FARTHEST = 0.9
+# What is under this share of the sure mosquitoes' length is a leg or a speck.
+_SURE, _RUNT = 0.6, 0.6
 _COLUMNS = {
     **dict.fromkeys(("start_frame", "end_frame"), int),
     **dict.fromkeys(("start_s", "end_s", "stay_s", "x_px", "y_px", "window_x", "window_y"), float),
@@ -33,11 +35,15 @@ def find_landings(watch: Watch, settings: MosquitoSettings | None = None) -> Lan
     seen = watch.sightings.assign(
         time_s=times[watch.sightings.frame], look=looks.searchsorted(watch.sightings.frame)
     )
+    sure = seen.length[(seen.depth > 0) & (seen.confidence > _SURE)]
+    shortest = _RUNT * sure.median() if len(sure) else 0
     rows, paths = [], []
     for stay in sorted(_stays(seen.to_records(index=False), settings), key=lambda stay: stay.first_frame[0]):
         start, end = stay.first_frame[0], stay.last_frame[-1]
         seconds, lasts_throughout = edges[end + 1] - edges[start], end - start + 1 == len(times)
         if not lasts_throughout and (seconds < settings.min_stay or end == start or _is_in_flight(stay)):
+            continue
+        if np.median(stay.length) < shortest:
             continue
         place = stay.x[0], stay.y[0], stay.window_x[0], stay.window_y[0]
         look = np.median(stay.length), stay.confidence.mean()

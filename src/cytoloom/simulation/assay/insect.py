@@ -45,10 +45,10 @@ class Species:
                 rng.uniform(0.02, 0.13) if rng.random() < 0.85 else rng.random(), rng.uniform(0, 0.65), value
             ),
             pale=hsv(rng.uniform(0.05, 0.6), rng.uniform(0, 0.2), min(1, rng.uniform(0.8, 2) * tone + 0.1)),
-            girth=spread(rng, 0.055, 0.15),
+            girth=spread(rng, 0.06, 0.15),
             leg_length=rng.uniform(0.45, 1.25),
-            leg_width=spread(rng, 0.01, 0.05),
-            leg_opacity=rng.uniform(0.5, 1) if rng.random() < 0.88 else rng.uniform(0, 0.4),
+            leg_width=spread(rng, 0.013, 0.06),
+            leg_opacity=min(1, rng.uniform(0.6, 1.3)) if rng.random() < 0.92 else rng.uniform(0, 0.4),
             wing_opacity=rng.uniform(0, 0.75),
             wing_spread=spread(rng, 0.03, 0.7),
             banding=rng.uniform(0.2, 1) * (rng.random() < 0.5),

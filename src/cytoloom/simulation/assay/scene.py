@@ -13,6 +13,8 @@ from cytoloom.simulation.assay.paint import (
     any_colour,
     blurred,
     cover_of,
+    field,
+    filled,
     heading,
     neutral,
     over,
@@ -119,24 +121,30 @@ def _framed(rng: Generator, picture: Array, shape: Array, centre: Array, to_fram
 
 def _fastened(rng: Generator, picture: Array, outline: Array, radius: float) -> Array:
     """Screws, magnets or clips on the rim. Some reach a little over the netting."""
-    size, count = picture.shape[1::-1], rng.choice([2, 3, 4, 4, 6, 8, 12])
+    count = rng.choice([2, 3, 4, 4, 6, 8, 12])
     along = (np.arange(count) / count + rng.choice([0, 0.5 / count, rng.random()])) * len(outline)
     places = np.stack([np.interp(along, range(len(outline)), c, period=len(outline)) for c in outline.T], 1)
     outward = places - outline.mean(axis=0)
     head = max(2, radius * spread(rng, 0.025, 0.13))
     places += outward / np.linalg.norm(outward, axis=1, keepdims=True) * head * rng.uniform(0.3, 2.5)
-    shape = rounded((head, head)) if rng.random() < 0.75 else rounded((head, head * rng.uniform(1, 3)), 12)
-    heads = [shape @ rotation(np.arctan2(y, x)) for x, y in outward]
-    for scale, colour in ((1, neutral(rng, 0, 0.6)), (rng.uniform(0.3, 0.9), neutral(rng, 0, 1))):
-        picture = over(
-            picture, colour, cover_of(size, [h * scale + p for h, p in zip(heads, places, strict=True)])
-        )
-    if rng.random() < 0.6:
-        turns = (0, np.pi / 2)[: rng.integers(1, 3)]
+    return screwed(rng, picture, places, np.arctan2(outward[:, 1], outward[:, 0]), head)
+
+
+def screwed(rng: Generator, picture: Array, places: Array, angles: Array, head: float) -> Array:
+    """Screws, magnets or clips of radius `head`. A slot is much like a mosquito's body."""
+    size, is_round = picture.shape[1::-1], rng.random() < 0.8
+    shape = rounded((head, head)) if is_round else rounded((head, head * rng.uniform(1, 3)), 12)
+    heads = [shape @ rotation(angle) for angle in angles]
+    for scale, darkest in ((1, 0), (rng.uniform(0.5, 0.95), 0.35 * (rng.random() < 0.7))):
+        cover = cover_of(size, [one * scale + place for one, place in zip(heads, places, strict=True)])
+        shine = 1 + field(rng, size, 1.5 * head) * rng.uniform(0, 0.3)
+        picture = over(picture, shaded(filled(size, neutral(rng, darkest, 1)), shine), cover)
+    if rng.random() < 0.7:
+        turns, reach = (0, np.pi / 2)[: 1 + (rng.random() < 0.35)], head * rng.uniform(0.5, 0.95)
         slots = [
-            place + np.outer((-0.75, 0.75), heading(angle + turn)) * head
-            for place, angle in zip(places, rng.uniform(0, np.pi, count), strict=True)
+            place + np.outer((-reach, reach), heading(angle + turn))
+            for place, angle in zip(places, rng.uniform(0, np.pi, len(places)), strict=True)
             for turn in turns
         ]
-        picture = over(picture, neutral(rng, 0, 0.25), stroked(size, slots, head * rng.uniform(0.1, 0.4)))
+        picture = over(picture, neutral(rng, 0, 0.25), stroked(size, slots, head * rng.uniform(0.1, 0.45)))
     return picture

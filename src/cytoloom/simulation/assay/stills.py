@@ -1,5 +1,7 @@
 """Single pictures to train on, each in a style of its own."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 
@@ -7,19 +9,23 @@ from cytoloom.frames import Array
 from cytoloom.simulation.assay.camera import Camera, compressed
 from cytoloom.simulation.assay.insect import Species, draw_insect, paste, smeared
 from cytoloom.simulation.assay.paint import Size, any_colour, blurred, heading, spread
-from cytoloom.simulation.assay.scene import Scene, paint_scene
+from cytoloom.simulation.assay.scene import Scene, paint_scene, screwed
 from cytoloom.simulation.assay.surfaces import netted, spotted
 
-SHORTEST, LONGEST = 11, 105  # pixels from head to tail
+# Pixels from head to tail. The detector zooms to the usual lengths once it has seen a few mosquitoes.
+_USUAL, _ANY = (17, 36), (12, 100)
 
 
 def marked_still(rng: Generator, size: Size = (256, 256)) -> tuple[Array, Array]:
     """A piece of a frame, and the x, y and length of each mosquito that sits in it, on the glove too."""
-    length = spread(rng, SHORTEST, LONGEST if rng.random() < 0.7 else 35)
+    length = spread(rng, *(_USUAL if rng.random() < 0.7 else _ANY))
     radius = max(90, length * spread(rng, 3.5, 16))
     centre = np.divide(size, 2) + heading(rng.uniform(0, 2 * np.pi)) * radius * 1.05 * rng.random() ** 2
     scene = paint_scene(rng, size, centre, radius, length)
-    room = min(30, size[0] * size[1] / (1.1 * length) ** 2 + 1.5)
+    if rng.random() < 0.2:
+        places, head = rng.random((3, 2)) * size, length * spread(rng, 0.2, 1)
+        scene = replace(scene, picture=screwed(rng, scene.picture, places, rng.uniform(0, 7, 3), head))
+    room = min(24, size[0] * size[1] / (1.1 * length) ** 2 + 1.5)
     count = 0 if rng.random() < 0.06 else 1 + rng.poisson(room * rng.random())
     return _filmed(rng, scene, length, count)
 
@@ -71,7 +77,7 @@ def _filmed(rng: Generator, scene: Scene, length: float, count: int) -> tuple[Ar
             )
             places = np.vstack([places, (x, y, own)])
     for _ in range(rng.poisson(0.6)):
-        own = min(LONGEST, length * rng.uniform(1, 1.6))
+        own = min(_ANY[1], length * rng.uniform(1, 1.6))
         sprite = draw_insect(rng, species, own, rng.uniform(0, 2 * np.pi), flying=True)
         travel = heading(rng.uniform(0, 7)) * own * spread(rng, 0.3, 1.5)
         paste(picture, smeared(sprite, travel, own * spread(rng, 0.02, 0.15)), rng.random(2) * size)
