@@ -18,7 +18,7 @@ _SENTENCES = {
     (
         "segment",
         "lcuts",
-    ): "Cells were segmented by linear clustering of points in them (LCuts, after Wang 2021).",
+    ): "Cells were segmented by linear clustering of their ridges (LCuts, after Wang 2021).",
     ("segment", "bact3d"): "Cells were segmented layer by layer with level sets (Bact-3D, after Wang 2021).",
     ("segment", "unet"): "Cells were segmented in the {image} images with a 3D U-Net.",
     (
@@ -50,6 +50,7 @@ _SENTENCES = {
         "Heights and tilts were measured from the substrate plane, and density and nematic order within "
         "{neighbourhood} µm of each cell."
     ),
+    ("measure", "plane"): "Density and nematic order were measured within {neighbourhood} µm of each cell.",
     ("measure", "tissue"): "Layers, neighbours and wall areas were measured from the contacts between cells.",
 }
 
@@ -59,6 +60,7 @@ def methods_paragraph(
 ) -> str:
     """`planes` says of each sample whether its images are single planes."""
     sentences = [f"Images were analysed with cytoloom {run.versions.get('cytoloom', '')}".strip() + "."]
+    flat = bool(planes) and all(planes)
     if "segment" not in run.steps:
         sentences.append("The segmentation was supplied.")
     elif run.settings.get("prepare", {}).get("background") != 0:
@@ -66,10 +68,12 @@ def methods_paragraph(
     for step in run.steps:
         section = run.settings.get(step, {})
         method = section.get("method", "none")
-        if method == "image_fit" and "prepare" not in run.steps:
+        if method == "image_fit" and ("prepare" not in run.steps or flat):
             method = "rod"
         if method == "unet" and any(planes) and section.get("plane_method") == "lcuts":
-            method = "lcuts" if all(planes) else "unet_and_lcuts"
+            method = "lcuts" if flat else "unet_and_lcuts"
+        if method == "biofilm" and flat:
+            method = "plane"
         if method == "none" or (step in ("register", "track") and not time_lapse):
             continue
         sentence = _SENTENCES.get((step, method), f"The {step} step used the method {{method}}.")
