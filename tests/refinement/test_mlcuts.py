@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import tifffile
 from scipy import ndimage
+from skimage.segmentation import expand_labels, watershed
 
 from cytoloom.errors import InputError
 from cytoloom.geometry.moments import moments
@@ -140,3 +141,28 @@ def test_the_real_mask_gains_cells_and_loses_no_voxels(data):
     mended = refine(mask, VOXEL)
     assert 44 <= len(np.unique(mended)) - 1 <= 52
     assert np.count_nonzero(mended[mask > 0]) > 0.999 * np.count_nonzero(mask)
+
+
+def shattered(truth, rng):
+    """Ragged shards, about three a rod, which straddle neighbours as a watershed's do."""
+    noise = ndimage.gaussian_filter(rng.normal(size=truth.shape), 1.5)
+    height = ndimage.gaussian_filter(depth_map(truth > 0, VOXEL), 1) + 0.05 * noise / noise.std()
+    peaks = (height == ndimage.maximum_filter(height, 9)) & (truth > 0)
+    return watershed(-height, ndimage.label(peaks)[0], mask=height > 0.08)
+
+
+def test_ragged_shards_are_regrouped_as_rods_with_a_flag():
+    rods = next(grow_colony(Strain(division_length=5), 30, 2, chamber=8)).rods
+    truth = paint(rods.moved(np.array([0.4, 4.5, 4.5])).thinned(0.85), (32, 90, 90), VOXEL)
+    shards = shattered(truth, np.random.default_rng(0))
+    result = refine_in_detail(shards, VOXEL)
+    assert f1(truth, shards, iou=0.4) < 0.6
+    assert f1(truth, result.labels, iou=0.4) > 0.8
+    assert result.flags
+
+
+def test_cocci_whose_labels_fill_the_space_between_them_are_not_chained_into_rods():
+    rods = next(grow_colony(Strain(cocci=1), 60, 3, chamber=4)).rods
+    labels = expand_labels(paint(rods.moved(np.array([0.4, 2.5, 2.5])), (45, 50, 50), VOXEL), 1.5)
+    result = refine_in_detail(labels, VOXEL)
+    assert not result.flags

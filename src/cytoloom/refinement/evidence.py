@@ -63,10 +63,12 @@ def evidence_of_two(sides: list[Array], norm: Norm) -> float:
     """How much better two tubes fit than one. Above 1, it is more than a rough surface gives by chance."""
     one = fit_tube(np.concatenate(sides))
     cost = sum(fit_tube(side).cost for side in sides)
-    # Lumps are broad, so where cells are rougher than their voxels, chance gains far more than from noise.
-    lumpiness = min((norm.roughness / norm.voxel_roughness) ** 2.5, 4)
-    chance = _CHANCE_GAIN * lumpiness * (2.5 if norm.vetted else 1)
-    return (one.cost - cost) / _unit(cost / one.area, one, norm) / chance
+    return _gain(one, cost, norm)
+
+
+def may_be_two(faces: Array, norm: Norm) -> bool:
+    """False if one tube fits so well that not even two perfect ones would be evidence of two cells."""
+    return _gain(fit_tube(faces), 0, norm) > 1
 
 
 def evidence_of_one(meeting: Junction, norm: Norm) -> float:
@@ -86,6 +88,13 @@ def evidence_of_one(meeting: Junction, norm: Norm) -> float:
     return (sum(tube.cost for tube in two) - one.cost - hidden * min(variance, norm.roughness**2)) / _unit(
         variance, one, norm
     )
+
+
+def _gain(one: Tube, cost_of_two: float, norm: Norm) -> float:
+    # Lumps are broad, so where cells are rougher than their voxels, chance gains far more than from noise.
+    lumpiness = min((norm.roughness / norm.voxel_roughness) ** 2.5, 4)
+    chance = _CHANCE_GAIN * lumpiness * (2.5 if norm.vetted else 1)
+    return (one.cost - cost_of_two) / _unit(cost_of_two / one.area, one, norm) / chance
 
 
 def _unit(variance: float, one: Tube, norm: Norm) -> float:

@@ -21,7 +21,7 @@ def merge(caps: Array, suspect: Array, faces_of: Callable[[int], Array], norm: N
     """The cell of each segment, given the centres (n, 2, 3) of its tube's caps and its surface on demand."""
     pairs = (
         KDTree(caps.reshape(-1, 3)).query_pairs(
-            _CAP_REACH * norm.radius + max(norm.voxel), output_type="ndarray"
+            _CAP_REACH * norm.reach * norm.radius + max(norm.voxel), output_type="ndarray"
         )
         // 2
     )

@@ -9,11 +9,15 @@ from cytoloom.refinement.evidence import evidence_of_two, junction
 from cytoloom.refinement.survey import Norm
 from cytoloom.refinement.tubes import fit_tube
 
+# How much more a neck counts between pieces that would make an outsize cell.
+_OUTSIZE_WEIGHT = 2.5
 
-def rejoin(surfaces: list[Array], parts: list[set[int]], pairs: Array, norm: Norm) -> Array:
+
+def rejoin(surfaces: list[Array], parts: list[set[int]], pairs: Array, norm: Norm, enough: float) -> Array:
     """The cell of each piece, joining the least convincing cut first and judging its neighbours afresh.
 
     `parts` says which connected parts of the object each piece lies in, and `pairs` which pieces may join.
+    Cuts with `enough` evidence stay.
     """
     sides, parts = dict(enumerate(surfaces)), list(parts)
     neighbours: list[set[int]] = [set() for _ in surfaces]
@@ -27,7 +31,7 @@ def rejoin(surfaces: list[Array], parts: list[set[int]], pairs: Array, norm: Nor
 
     queue = sorted(judged(first, second) for first, second in pairs.tolist())
     joined = list(range(len(surfaces)))
-    while queue and queue[0][0] < 1:
+    while queue and queue[0][0] < enough:
         _, first, second = heapq.heappop(queue)
         if first not in sides or second not in sides:
             continue
@@ -54,6 +58,8 @@ def evidence_for_cut(first: Array, second: Array, norm: Norm, cracked: bool = Fa
     # The walls of a crack are no poles, and a dent that a neighbour fills is no neck.
     sides = [side[side[:, 4] == 0] for side in (meeting.outer() if cracked else meeting.sides)]
     evidence = evidence_of_two(sides, norm) if all(map(len, sides)) else 0.0
+    if first[:, 3].sum() + second[:, 3].sum() > norm.large_cell * norm.sphere_area(norm.radius):
+        evidence *= _OUTSIZE_WEIGHT
     if evidence <= 1:
         return evidence
     needed = max(_evidence_needed(side, norm) for side in (first, second))

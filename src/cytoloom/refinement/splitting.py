@@ -17,6 +17,7 @@ _SIGMA_D = 0.5
 _NODE_SPACING = 0.5
 _LONGEST_EDGE = 1.3
 _NECK = 0.85
+_PLAIN_JOIN = 0.3  # Evidence for a cut, where 1 is enough.
 
 
 def split(mask: Array, faces: Array, norm: Norm) -> Array:
@@ -25,11 +26,20 @@ def split(mask: Array, faces: Array, norm: Norm) -> Array:
     if len(nodes) == 0:
         return np.zeros(np.count_nonzero(mask), np.int32)
     nearest, part = _nearest_nodes(nodes, faces, mask, norm)
-    sides = [faces[rows] for rows in members(piece[nearest], piece.max() + 1)]
-    parts = [set(part[rows].tolist()) for rows in members(piece)]
-    cell = rejoin(sides, parts, _neighbouring_pieces(nodes, piece, sides, norm), norm)[piece]
-    sides = [faces[rows] for rows in members(cell[nearest], cell.max() + 1)]
-    axes = _part_fused([nodes[rows] for rows in members(cell)], sides, norm)
+
+    def surfaces(group: Array) -> list[Array]:
+        return [faces[rows] for rows in members(group[nearest], group.max() + 1)]
+
+    def rejoined(group: Array, norm: Norm, enough: float) -> Array:
+        sides, parts = surfaces(group), [set(part[rows].tolist()) for rows in members(group)]
+        return rejoin(sides, parts, _neighbouring_pieces(nodes, group, sides, norm), norm, enough)[group]
+
+    if norm.small_cell is None:
+        # The plainest joins show how large the cells are, and that settles the doubtful ones.
+        piece = rejoined(piece, norm, _PLAIN_JOIN)
+        norm = norm.sized(np.bincount(piece[nearest], faces[:, 3]))
+    cell = rejoined(piece, norm, 1)
+    axes = _part_fused([nodes[rows] for rows in members(cell)], surfaces(cell), norm)
     nodes, cell = np.concatenate(axes), np.repeat(np.arange(len(axes)), [len(axis) for axis in axes])
     if cell.max() == 0:
         return np.zeros(np.count_nonzero(mask), np.int32)
@@ -48,7 +58,7 @@ def _collinear_pieces(mask: Array, norm: Norm) -> tuple[Array, Array]:
 
     # A node much shallower than those around it lies where two cells touch.
     pairs = KDTree(nodes).query_pairs(
-        max(_LONGEST_EDGE * radius, 1.5 * max(norm.voxel)), output_type="ndarray"
+        max(_LONGEST_EDGE * norm.reach * radius, 1.5 * max(norm.voxel)), output_type="ndarray"
     )
     around = own.copy()
     np.maximum.at(around, pairs.ravel(), own[pairs[:, ::-1].ravel()])

@@ -1,4 +1,4 @@
-"""What this image's cells are like, and which objects are suspect for being unlike them."""
+"""What this image's cells are like."""
 
 from dataclasses import dataclass, replace
 
@@ -11,6 +11,7 @@ from cytoloom.refinement.tubes import Tube, fit_tube, surface
 
 _SAMPLE = 24
 _SAMPLE_REACH = 48  # Voxels from the middle of a sampled object, which may be a whole colony.
+_OUTSIZE = 1.45  # Times the usual cell's surface.
 _ROUGHEST = 0.2  # In radii. A rougher object is a clump.
 
 
@@ -21,9 +22,12 @@ class Norm:
     radius: float
     roughness: float
     voxel: Voxel
-    small_cell: float  # The surface of a small cell here, in spheres of the usual radius.
     flat: bool
     vetted: bool  # The segmenter has already weighed each join against the image.
+    reach: float = 1.0  # Scales the longest edges of both graphs: Wang's distLimit.
+    # Surfaces, in spheres of the usual radius. None until whole cells have been seen.
+    small_cell: float | None = None
+    large_cell: float = np.inf
 
     @property
     def voxel_roughness(self) -> float:
@@ -32,7 +36,14 @@ class Norm:
     @property
     def least_area(self) -> float:
         """A piece with less surface is smaller than the cells here."""
-        return 0.82 * self.small_cell * self.sphere_area(self.radius)
+        return 0.82 * (self.small_cell or 1) * self.sphere_area(self.radius)
+
+    def sized(self, areas: Array) -> Norm:
+        """With the sizes of the cells found within a clump, where the survey saw no single one."""
+        spheres = areas / self.sphere_area(self.radius)
+        small, usual = np.quantile(spheres, [0.1, 0.5], weights=spheres, method="inverted_cdf")
+        small_cell = 1 + _belief(areas) * float(np.clip(small - 1, -0.4, 1))
+        return replace(self, small_cell=small_cell, large_cell=_OUTSIZE * float(usual))
 
     def sphere_area(self, radius: float) -> float:
         """The total of a sphere's faces, as `surface` counts them. One slice shows only its equator."""
@@ -56,14 +67,18 @@ def survey(labels: Array, cells: Moments, voxel: Voxel, width: float | None, vet
     radii, roughness, area = np.repeat([_measure(labels, cells, row, voxel) for row in rows], draws, axis=0).T
     radius = width / 2 if width else float(np.median(radii))
     single = np.isfinite(roughness)
-    norm = Norm(radius, min(voxel) / 4, voxel, 1.0, labels.shape[0] == 1, vetted)
+    norm = Norm(radius, min(voxel) / 4, voxel, labels.shape[0] == 1, vetted)
     if not single.any():
         return norm
-    # One or two objects are no norm: they may be the very ones that need mending.
-    belief = 1 - 1 / len(np.unique(roughness[single]))
+    belief = _belief(roughness[single])
     rougher = max(float(np.quantile(roughness[single], 0.3)) - norm.roughness, 0)
     larger = float(np.clip(np.quantile(area[single], 0.1) / norm.sphere_area(radius) - 1, -0.4, 1))
     return replace(norm, roughness=norm.roughness + belief * rougher, small_cell=1 + belief * larger)
+
+
+def _belief(sample: Array) -> float:
+    """One or two objects are no norm: they may be the very ones that need mending."""
+    return 1 - 1 / len(np.unique(sample))
 
 
 def _measure(labels: Array, cells: Moments, row: int, voxel: Voxel) -> tuple[float, float, float]:
