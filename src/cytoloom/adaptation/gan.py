@@ -36,8 +36,8 @@ class CyclicGan:
 
     - Her binary labels become drafts. The simulator gives the blur and tells the cells apart, and the
       generators only correct it, over a short reach.
-    - The generator of real images takes noise. No cycle can bring noise back, and one that tries teaches
-      the generator to drop it. So errors are smoothed, and the cycle from a real image runs without noise.
+    - The generator of real images takes noise. A cycle loss would teach it to drop that, so the noise is
+      taken out again within one cycle, the other runs without any, and the errors of both are smoothed.
     - Each use of a generator is, at random, on the stack turned through its centre. That keeps a tilted PSF
       as it is but reverses a shift, so the second generator cannot undo a shift that the first one makes.
     - The l2 norm is a mean square. There is no instance or batch normalisation, which would tie a voxel to
@@ -72,7 +72,7 @@ class CyclicGan:
             unclipped = apply(self._to_real, draft, noise)
             fake_real = unclipped.clamp(min=self._floor)
             fake_draft = apply(self._to_draft, real, silence)
-            draft_error = smoothed(apply(self._to_draft, fake_real, silence) - draft)
+            draft_error = smoothed(apply(self._to_draft, unclipped - noise, silence) - draft)
             real_error = smoothed(apply(self._to_real, fake_draft, silence) - real)
             fakes = fake_real + dither, fake_draft + dither
             fooling = [

@@ -14,14 +14,14 @@ class AdaptSettings(Section):
     """Fine-tune the U-Net on simulated colonies that look like your stacks. Biofilms only."""
 
     method: Literal["none", "gan"] = setting(
-        "none", "`gan` learns the look with a 3D cyclic GAN. With the tuning, it takes about 15 CPU-minutes."
+        "none", "`gan` learns the look with a 3D cyclic GAN. With the tuning, it takes about 5 CPU-minutes."
     )
     stacks: int = setting(8, "Stacks to learn from, spread evenly over all samples and frames.", ge=1, le=64)
     gan_steps: int = setting(
-        700, "Steps of the GAN's training. With 0, the fitted simulation is used as it is.", ge=0, le=10**6
+        400, "Steps of the GAN's training. With 0, the fitted simulation is used as it is.", ge=0, le=10**6
     )
-    scenes: int = setting(120, "Labelled stacks to render, of about 1 MB each.", ge=1, le=5000)
-    tuning_steps: int = setting(400, "Steps of the U-Net's fine-tuning.", ge=1, le=10**6)
+    scenes: int = setting(100, "Labelled stacks to render, of about 1 MB each.", ge=1, le=5000)
+    tuning_steps: int = setting(250, "Steps of the U-Net's fine-tuning.", ge=1, le=10**6)
     seed: int = setting(0, "Of every random choice.", ge=0, lt=2**32)
     device: Literal["auto", "cpu", "cuda"] = setting("auto", "`auto` uses a GPU where there is one.")
 

@@ -38,13 +38,12 @@ _QUOTED = {
     "CycleGAN 3D": (106.938, 38.092, 1.364, 0.021, 0.4371),
     _OURS: (80.798, 34.238, 1.418, 0.028, 0.6575),
 }
-_CASE = "unpaired tiles"
 
 
 def run(effort: Effort) -> Iterator[Table | Plate]:
     examples, data = real_examples(effort)
-    steps, count = effort.pick(60, 400), effort.pick(4, 16)
-    scores = Scores(_PUBLISHED | {_MOVED: "lower"}, ours=[_OURS])
+    steps, count = effort.pick(60, AdaptSettings().gan_steps), effort.pick(4, 16)
+    scores = Scores(_PUBLISHED | {_MOVED: "neither"}, ours=[_OURS])
     results: dict[str, list[Ssqa]] = {}
     for seed in effort.seeds(quick=1, full=2):
         rng = np.random.default_rng(seed)
@@ -53,17 +52,18 @@ def run(effort: Effort) -> Iterator[Table | Plate]:
         for method, cycle in _CYCLES.items():
             look = look_of(examples, AdaptSettings(gan_steps=steps if cycle else 0, seed=seed), cycle or L21)
             drafts = drafts or draft_tiles(look.physics, real, rng)
-            images[method] = [look.render(tile.scene.image, rng)[tile.box].numpy() for tile in drafts]
+            grain = np.random.default_rng(seed)
+            images[method] = [look.render(tile.scene.image, grain)[tile.box].numpy() for tile in drafts]
             moved = np.concatenate([look.displacements(tile.scene, rng) for tile in drafts])
-            scores.add(_CASE, method, {_MOVED: float(np.median(moved)) if len(moved) else np.nan})
+            scores.add(_case(method), method, {_MOVED: float(np.median(moved)) if len(moved) else np.nan})
         for method, made in images.items():
             results.setdefault(method, []).append(result := ssqa(_images(real), made, seed=seed))
             tiles = more if method == "Reference" else drafts
             ratios = [signal_to_background(stretched(x), t.labels) for x, t in zip(made, tiles, strict=True)]
             own = {"SBR": np.mean(ratios), "SSQA": result.scores.mean(), "IoU of SSQA": result.iou}
-            scores.add(_CASE, method, own | _library_scores(_images(real), made, effort))
+            scores.add(_case(method), method, own | _library_scores(_images(real), made, effort))
     for method, quoted in _QUOTED.items():
-        scores.quote(_CASE, method, dict(zip(_PUBLISHED, quoted, strict=True)))
+        scores.quote(_case(method), method, dict(zip(_PUBLISHED, quoted, strict=True)))
         if method not in results:
             scores.skip(method, "no library provides it")
 
@@ -82,8 +82,12 @@ def run(effort: Effort) -> Iterator[Table | Plate]:
     yield Plate(name="wang-figure-4.7", title=title, data=data, figure=_histograms(results))
 
 
+def _case(method: str) -> str:
+    return "real tiles" if method == "Reference" else "synthetic tiles"
+
+
 def _images(tiles: list[Tile]) -> list[Array]:
-    return [tile.scene.image[tile.box].numpy() for tile in tiles]
+    return [tile.image for tile in tiles]
 
 
 def _library_scores(real: list[Array], made: list[Array], effort: Effort) -> dict[str, float]:
@@ -97,7 +101,7 @@ def _library_scores(real: list[Array], made: list[Array], effort: Effort) -> dic
 
 
 def _gallery(real: list[Tile], drafts: list[Tile], images: dict[str, list[Array]]) -> Figure:
-    figure, axes = plots.grid(3, 2 + len(_CYCLES), 1.6)
+    figure, axes = plots.grid(3, 2 + len(_CYCLES), 1.8)
     for row, panels in enumerate(axes):
         plots.show_image(panels[0], _images(real)[row][4], "Real" * (row == 0))
         plots.show_labels(panels[1], drafts[row].labels[4], "Labels" * (row == 0))

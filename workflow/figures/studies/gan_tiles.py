@@ -1,5 +1,6 @@
 """The stacks that the GANs learn from, and the tiles on which they are compared."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,14 @@ class Tile(NamedTuple):
         return self.scene.rows[self.box]
 
     @property
+    def image(self) -> Array:
+        return self.scene.image[self.box].numpy()
+
+    def unlikeness(self, other: Tile) -> float:
+        """In how full and how bright they are. An empty tile is like none."""
+        return abs(self.fill - other.fill) + abs(self.image.mean() - other.image.mean()) + (self.fill == 0)
+
+    @property
     def fill(self) -> float:
         return float(np.mean(self.labels > 0))
 
@@ -57,12 +66,12 @@ def real_tiles(examples: list[Example], count: int, rng: np.random.Generator) ->
 
 
 def draft_tiles(physics: Physics, like: list[Tile], rng: np.random.Generator) -> list[Tile]:
-    """For each real tile, a tile of a new colony that is about as full."""
+    """For each real tile, a tile of a new colony that is about as full and as bright."""
     tiles = []
     for real in like:
-        drafts = [physics.draft(rng, _DRAFT) for _ in range(3)]
+        drafts = [physics.draft(rng, _DRAFT) for _ in range(5)]
         offered = [_random_tile(draft, rng) for draft in drafts for _ in range(6)]
-        tiles.append(offered[np.argmin([abs(tile.fill - real.fill) + (tile.fill == 0) for tile in offered])])
+        tiles.append(min(offered, key=partial(Tile.unlikeness, other=real)))
     return tiles
 
 

@@ -77,7 +77,8 @@ def run(effort: Effort) -> Iterator[Table]:
         data=data,
         scores=by_parameter,
         notes="Set 2 is the reference. Unless varied, W is 8, K is 50 and N is 10,000. Within a set, a "
-        "comparison draws different planes, so it holds their differences as well as the sampling error.",
+        "comparison draws different planes, so it holds their differences as well as the sampling error. "
+        "Planes are stretched first, which removes much of the difference between the sets.",
     )
     yield Table(
         name="wang-table-4.2",
