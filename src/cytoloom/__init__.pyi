@@ -12,6 +12,7 @@ from .preparation.step import prepare as prepare
 from .reconstruction.step import reconstruct as reconstruct
 from .refinement.step import refine as refine
 from .registration.step import register as register
+from .scoring.counts import score_counts as score_counts
 from .scoring.labels import score_labels as score_labels
 from .scoring.lineages import score_lineage as score_lineage
 from .scoring.ssqa import ssqa as ssqa
