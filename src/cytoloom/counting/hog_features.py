@@ -23,7 +23,8 @@ def features(rgb: Array, length: float) -> Array:
     picture = cv2.resize(rgb, (grid[0] * CELL, grid[1] * CELL), interpolation=way)
     colours = _colours(cv2.resize(picture, grid, interpolation=cv2.INTER_AREA))
     cells = cv2.merge([*colours, *_gradients(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), grid)])
-    return cv2.copyMakeBorder(cells, *[WINDOW // 2] * 4, cv2.BORDER_REPLICATE)
+    half = WINDOW // 2
+    return cv2.copyMakeBorder(cells, half, half, half, half, cv2.BORDER_REPLICATE)
 
 
 def windows(cells: Array) -> Array:
@@ -54,7 +55,8 @@ def _colours(rgb: Array) -> list[Array]:
 def _gradients(grey: Array, grid: list[int]) -> list[Array]:
     """Each cell's histogram of unsigned orientations, divided by the strength of the block around it."""
     smooth = cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0.7)
-    strength, angle = cv2.cartToPolar(*(cv2.Sobel(smooth, -1, *order, ksize=1) for order in ((1, 0), (0, 1))))
+    along_x, along_y = (cv2.Sobel(smooth, -1, *order, ksize=1) for order in ((1, 0), (0, 1)))
+    strength, angle = cv2.cartToPolar(along_x, along_y)
     position = np.where(angle < np.pi, angle, angle - np.float32(np.pi)) * np.float32(ORIENTATIONS / np.pi)
     bins = []
     for index in range(ORIENTATIONS):

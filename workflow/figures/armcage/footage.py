@@ -133,6 +133,6 @@ class Footage:
             width, height = self.style.size
             stream = file.add_stream("libx264", self.rate, options, width=width, height=height)
             for image in self:
-                planes = cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420)
+                planes: Array = cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420)
                 file.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
             file.mux(stream.encode())

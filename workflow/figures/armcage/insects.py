@@ -60,7 +60,9 @@ def sprite(seed: int, length: float, stride: int = 0, speed: float = 0.0) -> Arr
     draw(ring() * (0.06, 0.018) + (0.25, 0.03), dark + rng.uniform(20, 80))
     draw(ring() * 0.058 + (0.44, 0), dark * 0.7)
     draw([(0.5, 0), (rng.uniform(0.58, 0.76), rng.normal(0, 0.02))], dark, 0.018)
-    small = cv2.resize(image, [round(SPRITE_SPAN * SPRITE_ZOOM * length)] * 2, interpolation=cv2.INTER_AREA)
+    small: Array = cv2.resize(
+        image, [round(SPRITE_SPAN * SPRITE_ZOOM * length)] * 2, interpolation=cv2.INTER_AREA
+    )
     small = cv2.GaussianBlur(small.astype(np.float32), (0, 0), 0.7 + length / (12 if flying else 120))
     small = cv2.blur(small, (1 + 2 * round(speed * SHUTTER_S * SPRITE_ZOOM / 2), 1))
     shadow = cv2.GaussianBlur(small[..., 3], (0, 0), length / 7)

@@ -74,7 +74,9 @@ def threads(rng: Generator, shape: Shape, pitch: float, angle: float) -> Array:
 def cage(rng: Generator, style: Style) -> Array:
     """The out-of-focus floor of the cage: bench, paper or screen, with a strut and specks."""
     shape = style.size[::-1]
-    shade = 1 + 0.07 * clouds(rng, shape, 250) + 0.03 * clouds(rng, shape, 6, stretch=rng.choice([1, 20]))
+    shade = (
+        1 + 0.07 * clouds(rng, shape, 250) + 0.03 * clouds(rng, shape, 6, stretch=int(rng.choice([1, 20])))
+    )
     image = tint(rng.uniform(60, 215) * rng.uniform(0.9, 1.1, 3), shade)
     lay(image, (205, 205, 200), rng.choice([0, 0.6]) * threads(rng, shape, style.length * 0.3, 0.05))
     left = int(rng.uniform(0, 0.12) * shape[1])

@@ -1,9 +1,12 @@
 """Two sets of styles. Methods may be studied on `tune`; figures are reported on `report`."""
 
+from typing import Final
+
 from figures.armcage.scene import Style
 
 SD, HD, FULL_HD = (720, 480), (1280, 720), (1920, 1080)
-QUAD, ROUND = "quadrilateral", "round"
+QUAD: Final = "quadrilateral"
+ROUND: Final = "round"
 BLACK, STEEL, WHITE = (28, 28, 30), (140, 142, 146), (222, 220, 212)
 
 SETS = {
