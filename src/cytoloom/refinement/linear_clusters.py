@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from cytoloom.frames import Array
@@ -17,6 +18,7 @@ _STRAY = 0.85  # from a whole cell's arc
 _REACH = 1.6  # to each side of a neck
 _TRIM = 0.2  # A ridge runs on past the centre of a cap.
 _UNBROKEN = 0.8  # The field keeps this share of its height all along an edge.
+_LARGEST_WEB = 100  # nodes
 
 
 def rod_axes(
@@ -67,13 +69,25 @@ def linear_clusters(
     def is_whole(rows: Array) -> bool:
         return fit_arc(points[rows], radius)[1] < _STRAY * radius
 
-    group = recursive_cuts(symmetric(pairs, weight + 1e-6, len(points)), is_whole)
+    kept = _untangled(pairs, weight, len(points))
+    group = recursive_cuts(symmetric(pairs[kept], weight[kept] + 1e-6, len(points)), is_whole)
     return _rejoined(group, pairs, weight, is_whole)
 
 
 def neighbours(points: Array, radius: float, step: float) -> Array:
     """The graph's edges (n, 2). They are long enough to cross from plane to plane."""
     return KDTree(points).query_pairs(max(_LONGEST_EDGE * radius, 1.25 * step), output_type="ndarray")
+
+
+def _untangled(pairs: Array, weight: Array, nodes: int) -> Array:
+    """Rows of the edges left once large webs have lost their weakest. Cutting a web whole takes minutes."""
+    kept = np.argsort(weight, kind="stable")
+    while True:
+        part = connected_components(symmetric(pairs[kept], np.ones(len(kept)), nodes), directed=False)[1]
+        tangled = np.flatnonzero(np.bincount(part)[part[pairs[kept, 0]]] > _LARGEST_WEB)
+        if not len(tangled):
+            return kept
+        kept = np.delete(kept, tangled[: len(tangled) // 6 + 1])
 
 
 def _rejoined(group: Array, pairs: Array, weight: Array, is_whole: Callable[[Array], bool]) -> Array:

@@ -20,10 +20,10 @@ from cytoloom.refinement.settings import RefineSettings
 from cytoloom.refinement.survey import survey
 
 # Lengths are in cell radii.
-RLEAST, RMOST = 0.6, 1.6
-RNECK = 0.8
-RSM = 0.25
-RNEAR = 1.5
+_THINNEST, _THICKEST = 0.6, 1.6
+_SMOOTHING = 0.25
+_CLOSEST = 1.5
+_NECK = 0.85  # of the depth on both sides
 
 
 def mend(
@@ -61,9 +61,9 @@ def mend(
 def _axes(mask: Array, voxel: Voxel, radius: float) -> Array:
     """The cells' axes, from the centres of inscribed spheres that are about as wide as one cell."""
     depth = depth_map(mask, voxel)
-    index = ridge(depth, voxel, RLEAST * radius)
-    depth = ndimage.gaussian_filter(depth, RSM * radius / np.array(voxel))
-    index = index[depth[tuple(index.T)] < RMOST * radius]
+    index = ridge(depth, voxel, _THINNEST * radius)
+    depth = ndimage.gaussian_filter(depth, _SMOOTHING * radius / np.array(voxel))
+    index = index[depth[tuple(index.T)] < _THICKEST * radius]
     points = index[thin_out(index * voxel, depth[tuple(index.T)], radius / 2)] * np.array(voxel)
 
     def height(places: Array) -> Array:
@@ -72,8 +72,8 @@ def _axes(mask: Array, voxel: Voxel, radius: float) -> Array:
     step = max(voxel[len(mask) == 1 :])
     pairs = neighbours(points, radius, step)
     direction = directions(points, symmetric(pairs, np.ones(len(pairs)), len(points)))
-    axes = rod_axes(points, direction, height, radius, RNECK, step)
-    return distinct(axes, height(axes).mean(axis=1) * (chords(axes) + radius), RNEAR * radius)
+    axes = rod_axes(points, direction, height, radius, _NECK, step)
+    return distinct(axes, height(axes).mean(axis=1) * (chords(axes) + radius), _CLOSEST * radius)
 
 
 def _nearest_axis(mask: Array, voxel: Voxel, axes: Array) -> Array:

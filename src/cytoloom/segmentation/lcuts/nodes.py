@@ -34,4 +34,18 @@ def ridge_nodes(relief: Relief) -> tuple[Array, Array]:
     points[:, axes] += shift
     points, direction = points[on_ridge].clip(0), direction[on_ridge]
     rows = thin_out(points, relief.sample(core, points), _SPACING * relief.width)
+    if relief.is_hollow and len(core) > 1:
+        rows = rows[_between_walls(points[rows], direction[rows], relief)]
     return points[rows], direction[rows]
+
+
+def _between_walls(points: Array, direction: Array, relief: Relief) -> Array:
+    """Whether a wall lies a radius away on both sides. Most troughs in a pile of hollow cells are gaps."""
+    turn = np.arctan2(direction[:, 1], direction[:, 2])
+    across = np.stack([0 * turn, np.cos(turn), -np.sin(turn)], axis=1)
+    reach = np.outer([-1, 1], [0.36, 0.43, 0.5])[..., None] * relief.width
+    smooth = ndimage.gaussian_filter(relief.image, 0.13 * relief.width / np.array(relief.voxel))
+    bend = relief.sample(
+        ndimage.laplace(smooth, axes=(1, 2)), points[:, None, None] + reach * across[:, None, None]
+    )
+    return (bend.mean(axis=2) < 0).all(axis=1)

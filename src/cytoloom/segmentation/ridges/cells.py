@@ -52,7 +52,7 @@ def cells_around_axes(
     bins = np.minimum(width / _ENOUGH_PIXELS / np.array(voxel), np.divide(image.shape, 4)).clip(1).astype(int)
     whole = tuple(slice(n - n % k) for n, k in zip(image.shape, bins, strict=True))
     binned = block_reduce(image[whole], tuple(bins), np.mean) if bins.max() > 1 else image
-    relief = relief_of(binned, tuple(bins * voxel), width, found.is_hollow)
+    relief = relief_of(binned, tuple(bins * voxel), found._replace(width=width))
     axes, flags = find_axes(relief)
     axes = vetted(axes, relief) + (bins - 1) / 2 * voxel
     del relief

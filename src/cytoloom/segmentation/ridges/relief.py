@@ -7,12 +7,13 @@ from scipy import ndimage
 
 from cytoloom.frames import Array, Voxel
 from cytoloom.segmentation.ridges.curvature import rod_curvature
-from cytoloom.segmentation.ridges.survey import weighted_quantile, white_noise
+from cytoloom.segmentation.ridges.survey import Survey, weighted_quantile, white_noise
 
 FAINTEST_CORE = 0.45
 
 # Lengths are in cell widths. The microscope has already blurred z the most.
-_FILLED_SMOOTHING, _HOLLOW_SMOOTHING = np.array([0.12, 0.23, 0.23]), np.array([0.1, 0.125, 0.125])
+_Z_SMOOTHING, _SMOOTHING = 0.11, 0.23
+_HOLLOW_SMOOTHING = (0.5, 0.65), (0.115, 0.16)  # by the hole's share of the width
 _CURVATURE_UNIT = np.array([0.3, 0.23, 0.23])
 _SURROUNDINGS, _SOFTENING = 0.37, 0.13
 _DIMMEST = 0.2  # of the usual cell
@@ -38,9 +39,11 @@ class Relief:
         return np.concatenate(values).reshape(points.shape[:-1])
 
 
-def relief_of(image: Array, voxel: Voxel, width: float, is_hollow: bool) -> Relief:
+def relief_of(image: Array, voxel: Voxel, cells: Survey) -> Relief:
+    width, is_hollow, hole_share = cells
     span = width / np.array(voxel)
-    sigma = span * (_HOLLOW_SMOOTHING if is_hollow else _FILLED_SMOOTHING)
+    lateral = np.interp(hole_share, *_HOLLOW_SMOOTHING) if is_hollow else _SMOOTHING
+    sigma = span * [_Z_SMOOTHING, lateral, lateral]
     smooth = ndimage.gaussian_filter(image, sigma)
     background = ndimage.grey_opening(smooth, _window(2 * span))
     light = smooth - background

@@ -20,6 +20,7 @@ IN_PLANE = np.pad(ndimage.generate_binary_structure(2, 1)[None], [(1, 1), (0, 0)
 class Survey(NamedTuple):
     width: float
     is_hollow: bool
+    hole_share: float = 0.0  # of the width of a hollow cell; blur closes the hole
 
 
 class _Shapes(NamedTuple):
@@ -41,15 +42,15 @@ def survey(image: Array, voxel: Voxel, is_hollow: bool | None = None) -> Survey 
     """Measure the clearest planes' ridges, at the finest scale that noise allows. None for mere noise."""
     planes = _probe(image, voxel)
     views = [_Ridges(planes, np.array(voxel[1:]), scale) for scale in _SCALES]
-    # Noise that was smoothed or deconvolved is stronger than it seems. But it is still Gaussian, and it
-    # gains little towards the scale of a cell.
-    gains = views[3].clarity > 2.2 * views[1].clarity
-    if not any(view.peak > _FAINTEST and (gains or not view.is_gaussian) for view in views):
+    # Noise that was smoothed or deconvolved seems significant even at the finest scale, but is Gaussian.
+    is_white = views[0].peak < _FAINTEST
+    if not any(view.peak > _FAINTEST + 1 and (is_white or not view.is_gaussian) for view in views):
         return None
     first = next((n for n, view in enumerate(views[:3]) if view.clarity > _CLEAR), 2)
     shapes = views[first].shapes()
     if shapes.are_hollow if is_hollow is None else is_hollow:
-        return Survey(round(1.15 * (shapes.ridge_width + shapes.hole_width), 2), True)
+        across = shapes.ridge_width + shapes.hole_width
+        return Survey(round(1.15 * across, 2), True, shapes.hole_width / across)
     for view in views[first + 1 :]:
         width = view.shapes().ridge_width
         if view.scale > width / 5 and view.clarity > _FAINTEST:
@@ -72,20 +73,22 @@ class _Ridges:
 
     def __init__(self, planes: Array, pixel: Array, scale: float) -> None:
         self.scale, self._pixel = scale, pixel
-        self._response = response = self._filter(planes)
+        response, shear = self._filter(planes)
+        self._response = response
         point = np.pad([[[1.0]]], [(0, 0), *((n, n) for n in np.ceil(4 * scale / pixel).astype(int) + 1)])
-        noise = white_noise(planes) * float(np.linalg.norm(self._filter(point)))
+        noise = white_noise(planes) * float(np.linalg.norm(self._filter(point)[0]))
         self._noise = max(noise, 1e-5 * float(abs(planes).max()) / scale**2, 1e-12)
         lit = response[response >= min(max(3 * self._noise, response.max() / 100), response.max())]
         self._top = weighted_quantile(lit, abs(lit), 0.7)
         self.clarity = self._top / self._noise
         # The mirrored edge doubles the noise's power.
         y, x = np.minimum(2 * scale / pixel + 1, np.array(planes.shape[1:]) / 4).astype(int)
-        inner = response[:, y : planes.shape[1] - y, x : planes.shape[2] - x].astype(float)
-        self.peak = inner.max() / self._noise
-        score = inner / (np.sqrt((inner**2).mean()) + 1e-30)
-        chance = 32 * scale / np.sqrt(inner.size * pixel.prod())
-        self.is_gaussian = max(2 * abs((score**3).mean()), abs((score**4).mean() - 3)) < 0.2 + chance
+        inner = np.s_[:, y : planes.shape[1] - y, x : planes.shape[2] - x]
+        self.peak = response[inner].max() / self._noise
+        # In Gaussian noise, how much a place curves is independent of how unevenly. On a ridge it is not.
+        size, unevenness = (part - part.mean() for part in (abs(response[inner]), shear[inner]))
+        alike = np.vdot(size, unevenness) / (np.linalg.norm(size) * np.linalg.norm(unevenness) + 1e-30)
+        self.is_gaussian = alike < 0.04 + 7 * scale / np.sqrt(size.size * pixel.prod())
 
     def shapes(self) -> _Shapes:
         zoom = np.maximum(self._pixel / _FINE, 1)
@@ -103,10 +106,12 @@ class _Ridges:
             depth,
         )
 
-    def _filter(self, planes: Array) -> Array:
+    def _filter(self, planes: Array) -> tuple[Array, Array]:
+        """The sum of the two downward curvatures, and their difference."""
         smooth = ndimage.gaussian_filter(planes, self.scale / self._pixel, axes=(1, 2))
-        y, x = (ndimage.correlate1d(smooth, [-1, 2, -1], axis) for axis in (1, 2))
-        return y / self._pixel[0] ** 2 + x / self._pixel[1] ** 2
+        yy, xx = (ndimage.correlate1d(smooth, [-1, 2, -1], n + 1) / self._pixel[n] ** 2 for n in (0, 1))
+        yx = np.gradient(np.gradient(smooth, axis=1), axis=2) / self._pixel.prod()
+        return yy + xx, np.hypot(yy - xx, 2 * yx)
 
 
 def _thickness(mask: Array, pixel: Array) -> float:
