@@ -44,6 +44,10 @@ class Edition:
         shown = self.gallery.shown
         return set(self.wanted) <= set(shown.values()) and not self.gallery.lacks(self._files(shown))
 
+    def announce(self) -> None:
+        pending = sum(not (self.gallery.cache / name).exists() for name in self.wanted)
+        say(f"Studies to run: {pending} of {len(self.wanted)}{' (reduced)' if self.quick else ''}.")
+
     def conclude(self) -> None:
         """Show whatever has been made, even if a study failed. Each keeps one quick and one full result."""
         shown, made = self.gallery.shown, []

@@ -4,6 +4,7 @@ import json
 import textwrap
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -15,7 +16,7 @@ from figures.study import Effort, Plate, Table
 
 REDUCED = "Reduced run (--quick): fewer seeds and smaller inputs."
 # No text here is a user's, and logarithmic axes need mathematics. The font is the one that matplotlib brings.
-_STYLE = {"text.parse_math": True, "font.sans-serif": ["DejaVu Sans"]}
+_STYLE: Any = {"text.parse_math": True, "font.sans-serif": ["DejaVu Sans"]}
 _LETTERS_AN_INCH, _LINE_INCHES = 16, 0.16
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import tifffile
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
@@ -11,7 +12,6 @@ from scipy.spatial import KDTree
 
 from cytoloom.deconvolution.step import deconvolve
 from cytoloom.frames import Array, Voxel
-from cytoloom.io.stacks import read_stack
 from cytoloom.preparation.step import prepare
 from cytoloom.reconstruction.mesh import Mesh
 from cytoloom.reconstruction.settings import ReconstructSettings
@@ -66,7 +66,7 @@ def run(effort: Effort) -> Iterator[Plate]:
             scores.add("simulated", method, dict(zip(scores.measures, values, strict=True)))
     data = "Simulated: biofilms of curved rods, at signal-to-background 2.2."
     if effort.data:
-        myxo = read_stack(effort.data / READS[0])[0].astype(np.float32)
+        myxo = tifffile.imread(effort.data / READS[0]).astype(np.float32)
         biofilm = _model(myxo, myxo)
         data = (
             "Simulated and public: the picture is of a real, deconvolved M. xanthus biofilm (Zhang et al. "

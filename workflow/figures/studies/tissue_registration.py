@@ -101,7 +101,10 @@ def _add_real_plant(scores: Scores, file: Path) -> None:
     """Only cells with a published parent are judged."""
     cells = pd.read_csv(file)
     frames = [paint(table, voxel=(1.0, 1.0, 1.0)) for _, table in cells.groupby("frame")]
-    parents = [{}, *(true_parents(cells, *pair).to_dict() for pair in pairwise(range(len(frames))))]
+    parents: list[dict] = [
+        {},
+        *(dict(true_parents(cells, *pair).items()) for pair in pairwise(range(len(frames)))),
+    ]
     series = Series(frames, [frame.labels for frame in frames], parents)
     for method, lineage in lineages(series).items():
         found, true = series.divisions(lineage.subgraph(series.truth))

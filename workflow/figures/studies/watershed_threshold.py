@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import tifffile
 from matplotlib.figure import Figure
 from skimage.segmentation import find_boundaries
 
 from cytoloom.frames import Array, Voxel
-from cytoloom.io.stacks import read_stack
 from cytoloom.scoring.labels import f1
 from figures import plots
 from figures.baselines.h_minima import watershed_cells
@@ -42,7 +42,7 @@ def run(effort: Effort) -> Iterator[Plate]:
     planes = [(photograph(true, _PHOTONS, seed)[SLICE], true[SLICE]) for seed, true in enumerate(stacks)]
     cases, data = {"simulated": (planes, VOXEL)}, "Simulated: slices through meristems."
     if effort.data:
-        raw, true = (read_stack(effort.data / name)[0] for name in READS)
+        raw, true = (tifffile.imread(effort.data / name) for name in READS)
         cases["p58"] = [(raw[z][_P58_BUD], true[z][_P58_BUD]) for z in _P58_SLICES], _P58_VOXEL
         data = (
             "Simulated and public: slices through meristems, and four through the floral meristem p58 "
