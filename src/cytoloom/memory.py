@@ -1,10 +1,11 @@
-"""A job's policy for memory that it frees."""
+"""What becomes of freed memory. Only glibc's allocator can be told."""
 
 import ctypes
 import platform
 
-# The options of glibc's `mallopt`.
+# The options of `mallopt`.
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 def reuse_freed_memory() -> None:
@@ -12,6 +13,12 @@ def reuse_freed_memory() -> None:
 
     Fresh pages, which the system must find and clear, otherwise take a third of a frame's time.
     """
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_MMAP_THRESHOLD, 2**27)
-        ctypes.CDLL(None).mallopt(_TRIM_THRESHOLD, 2**30)
+    if _GLIBC:
+        _GLIBC.mallopt(_MMAP_THRESHOLD, 2**27)
+        _GLIBC.mallopt(_TRIM_THRESHOLD, 2**30)
+
+
+def return_freed_memory() -> None:
+    """Give back what was kept, before making arrays that are too large to reuse it."""
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)

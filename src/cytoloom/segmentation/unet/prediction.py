@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from cytoloom.frames import Array
+from cytoloom.memory import return_freed_memory
 from cytoloom.segmentation.unet import network as outputs
 from cytoloom.segmentation.unet.contrast import Contrast
 from cytoloom.segmentation.unet.cpu.layers import quicken
@@ -66,6 +67,8 @@ class Predictor:
             )
             target = tuple(slice(side.start // 2, side.stop // 2) for side in kept)
             _store(self._summed(views, passes)[part], passes, blocks[target], coarse[target])
+        if image.numel() > self._tile_voxels:
+            return_freed_memory()
         return Prediction(fine.numpy(), coarse.numpy())
 
     def _summed(self, views: Tensor, passes: int) -> Tensor:
