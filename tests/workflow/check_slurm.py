@@ -96,4 +96,4 @@ def test_a_failure_in_a_group_names_its_own_step(command, from_labels, tmp_path)
 
 def test_an_unknown_partition_is_named_as_a_cause(command, from_labels, tmp_path):
     words = ["cytoloom", "run", tmp_path / "a.ome.tif", *from_labels, "--profile", "slurm"]
-    assert "check the partition" in command(*words, "--set", "cluster.partition=none_such", status=1).stderr
+    assert "the partition" in command(*words, "--set", "cluster.partition=none_such", status=1).stderr

@@ -96,7 +96,9 @@ def test_keep_going_leaves_out_a_bad_input_and_a_sample_that_fails_later(bench, 
     rows = ["path,sample,parents", "good.ome.tif,good,", "good.ome.tif,late,parents_t1.csv", "missing.tif,,"]
     (bench.folder / "sheet.csv").write_text("\n".join(rows))
     words = "run sheet.csv --kind biofilm --start labels --until track --set register.method=none --out out"
-    done = command("cytoloom", *words.split(), "--keep-going", status=1)
+    # A job that wants more memory than the run allows is run alone, not refused.
+    greedy = ["--", "--set-resources", "refine:mem_mb=9000000"]
+    done = command("cytoloom", *words.split(), "--keep-going", *greedy, status=1)
     early, late, log = done.stderr.splitlines()
     assert "missing.tif" in early
     assert re.match(r"Error: Step track of sample late failed: .*label 55", late)

@@ -59,6 +59,8 @@ def leave_at_once():
 
 open_log()
 sys.excepthook = log_failure
+# The command line takes an empty log to mean that the job never started.
+print(f"Started on {os.uname().nodename}, threads: {snakemake.threads}.")
 os.environ["NUMBA_NUM_THREADS"] = os.environ["OPENCV_FOR_THREADS_NUM"] = str(snakemake.threads)
 # Its sums depend on the number of threads, and results must not.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"

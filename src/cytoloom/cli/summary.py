@@ -9,7 +9,7 @@ from pathlib import Path
 from cytoloom.cli.engine import SNAKEMAKE_LOG
 from cytoloom.io.results import ResultsFolder
 from cytoloom.pipeline.jobs import ALL, Job
-from cytoloom.pipeline.layout import file_name
+from cytoloom.pipeline.layout import STACK_TABLES, VIDEO_TABLES, file_name
 from cytoloom.pipeline.run import Run
 
 DISK_FULL = "the disk is full. Free some space, and the same command carries on from here"
@@ -49,7 +49,7 @@ def summary(run: Run, seconds: float | None) -> str:
 def _places(run: Run) -> list[str]:
     config, root = run.plan.config, run.folder.root
     is_video = config.kind == "mosquito"
-    names = "counts,means,landings,summary,repellency" if is_video else "cells,frames,tracks"
+    names = ",".join(VIDEO_TABLES if is_video else STACK_TABLES)
     tables = f"Tables: {_short(root)}/{{{names}}}.csv"
     if config.until == "report":
         return [tables, f"Report: {_short(root / 'report.html')}"]
@@ -70,9 +70,11 @@ def failure_message(job: Job, folder: ResultsFolder) -> str:
     cause = "it was stopped from outside, or ran out of memory, disk or time"
     if causes:
         cause = causes[-1].removeprefix("Failed: ")
-    elif text is None:
+    elif not text:
         log = SNAKEMAKE_LOG
-        cause = "it could not be started. On a cluster, check the partition, the account and their limits"
+        cause = (
+            "it could not be started. Check the free disk space and, on a cluster, the partition and account"
+        )
     if os.strerror(errno.ENOSPC) in cause:
         cause = DISK_FULL
     subject = f" of sample {job.sample.name}" if job.sample else ""

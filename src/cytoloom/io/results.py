@@ -7,6 +7,7 @@ import os
 import shutil
 import tempfile
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
@@ -16,20 +17,7 @@ from cytoloom.io.records import Record
 
 RESULTS_FORMAT = 1
 STATE = ".cytoloom"
-_OUR_NAMES = {
-    *(
-        "adaptation",
-        "benchmarks",
-        "config.yaml",
-        "figures",
-        "logs",
-        "provenance.json",
-        "report.html",
-        "samples",
-    ),
-    *(f"{table}.csv" for table in ("cells", "conditions", "frames", "replicates", "tracks")),
-    *(f"{table}.csv" for table in ("counts", "landings", "means", "repellency", "summary")),
-}
+_OUR_NAMES = {"benchmarks", "config.yaml", "figures", "logs", "provenance.json", "report.html", "samples"}
 
 
 class ResultsFolder:
@@ -38,8 +26,11 @@ class ResultsFolder:
         self.state = root / STATE
         self._lock: IO[str] | None = None
 
-    def check(self) -> None:
-        """Refuse a folder in which writing would harm someone's files, or a later version's results."""
+    def check(self, results: Iterable[str]) -> None:
+        """Refuse a folder in which writing would harm someone's files, or a later version's results.
+
+        `results` names what this run writes at the top, besides what every run does.
+        """
         if self.root.exists() and not self.root.is_dir():
             raise InputError(f"{self.root} is a file. Name a folder for the results with --out.")
         if self.state.is_dir():
@@ -48,7 +39,9 @@ class ResultsFolder:
                 raise InputError(
                     f"{self.root} was written by a later cytoloom. Upgrade, or choose another --out."
                 )
-        elif clashing := sorted(name for name in _OUR_NAMES if os.path.lexists(self.root / name)):
+        elif clashing := sorted(
+            name for name in {*_OUR_NAMES, *results} if os.path.lexists(self.root / name)
+        ):
             raise InputError(
                 f"{self.root} already holds {', '.join(clashing)}, which cytoloom has no record of writing "
                 "and will not replace. Choose another folder with --out."

@@ -33,6 +33,9 @@ FILES = {
     "model": "adaptation/model.safetensors",
 }
 
+STACK_TABLES = ("cells", "frames", "tracks")
+VIDEO_TABLES = ("counts", "means", "landings", "summary", "repellency")
+
 # Deleting these loses no result. They are made again only when a step that reads them has to run.
 _INTERMEDIATE = ("prepared", "deconvolved", "intermediate")
 _BULKY = ("prepared/", "deconvolved/", "intermediate/channels/", "intermediate/evidence/")

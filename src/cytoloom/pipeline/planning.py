@@ -15,6 +15,7 @@ from cytoloom.io.sheet import read_sheet
 from cytoloom.io.sources import code_hash
 from cytoloom.locations import bundled
 from cytoloom.pipeline.config import SAMPLE_DEFAULTS, SECTIONS, Config
+from cytoloom.pipeline.layout import STACK_TABLES, VIDEO_TABLES
 from cytoloom.pipeline.plan import PLAN_FILE, Plan, paths_in
 from cytoloom.pipeline.stages import stages_of
 
@@ -24,7 +25,8 @@ _QUICK_TO_READ_BYTES = 2 * 2**30
 
 def make_plan(config: Config, folder: ResultsFolder, *, dry: bool = False) -> Plan:
     """Check the inputs and the results folder. A dry run reads no file to its end."""
-    folder.check()
+    tables = VIDEO_TABLES if config.kind == "mosquito" else (*STACK_TABLES, "conditions", "replicates")
+    folder.check([f"{table}.csv" for table in tables] + (["adaptation"] if "adapt" in config.steps else []))
     if config.example is not None and not config.example.exists():
         from cytoloom.pipeline.example import simulate_example
 
