@@ -1,5 +1,7 @@
 # How local jobs start: as forks of a warm process where that pays, and otherwise as Snakemake starts them.
 
+from functools import wraps
+from inspect import unwrap
 from subprocess import CalledProcessError
 
 from snakemake.benchmark import benchmarked
@@ -7,8 +9,10 @@ from snakemake.script import PythonScript
 
 
 def start_jobs_warm():
-    start_afresh = PythonScript.execute_script
+    # With `keep_going`, one process runs the workflow again.
+    start_afresh = unwrap(PythonScript.execute_script)
 
+    @wraps(start_afresh)
     def execute_script(job, script, edit=False):
         has_own_software = job.conda_env or job.container_img or job.env_modules
         is_ours = job.rulename in RUN.schedule.stages and Path.cwd() == RUN.folder.root.resolve()

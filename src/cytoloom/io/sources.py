@@ -17,7 +17,7 @@ def code_hash(script: Path, resources: Iterable[Path] = ()) -> str:
 
     Only content counts, so installing the same version again re-runs nothing.
     """
-    reached = reached_from(script) | {file for file in resources if file.is_file() and file.suffix != ".md"}
+    reached = reached_from(script) | set(resources)
     return hashlib.sha256(b"".join(sorted(map(_digest, reached)))).hexdigest()
 
 

@@ -61,7 +61,7 @@ def make_plan(config: Config, folder: ResultsFolder, *, dry: bool = False) -> Pl
         code={
             name: code_hash(
                 bundled("workflow") / "scripts" / f"{name}.py",
-                bundled("resources").glob(stage.resources) if stage.resources else (),
+                (file for pattern in stage.resources for file in bundled("resources").glob(pattern)),
             )
             for name, stage in stages_of(config).items()
         },

@@ -30,8 +30,8 @@ class Stage:
     settings: tuple[str, ...] = ()
     sample: tuple[str, ...] = ()
     frame: tuple[str, ...] = ()
-    # A pattern for the files in resources/ that belong to its code.
-    resources: str | None = None
+    # Patterns for the files in resources/ that belong to its code.
+    resources: tuple[str, ...] = ()
     cached: bool = False
     # Its result is the experiment's last word, and names the samples that were left out.
     lists_failures: bool = False

@@ -25,7 +25,7 @@ def stages_of(config: Config) -> dict[str, Stage]:
 def _to_labels(config: Config) -> list[Stage]:
     source = (SOURCE,) if config.start in ("mask", "labels") else ()
     images = ("prepare", "deconvolve") if config.segment.image == "deconvolved" else ("prepare",)
-    shipped = "weights/biofilm*" if config.uses_unet and not config.segment.weights else None
+    shipped = ("weights/biofilm.safetensors",) if config.uses_unet and not config.segment.weights else ()
     return [
         Stage("prepare", "prepare", "batch", settings=("prepare",), sample=(SOURCE,), frame=(SOURCE,)),
         Stage(
@@ -137,7 +137,7 @@ def _from_labels(config: Config) -> list[Stage]:
             ("combine", "preview"),
             after=("export",),
             settings=("report",),
-            resources="report/*",
+            resources=("report/*",),
             lists_failures=True,
         ),
     ]

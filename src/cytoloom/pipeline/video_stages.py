@@ -16,7 +16,7 @@ def video_chain(config: Config) -> list[Stage]:
             "sample",
             settings=detection,
             sample=("clip",),
-            resources="weights/mosquito*",
+            resources=("weights/mosquito.safetensors", "weights/hog.safetensors"),
             cached=True,
         ),
         Stage("count", "track", "sample", ("watch",), settings=(*landings, "assay.span")),
@@ -36,7 +36,7 @@ def video_chain(config: Config) -> list[Stage]:
             "experiment",
             ("compare", "assay_preview"),
             settings=("mosquito", "assay", "report"),
-            resources="report/*",
+            resources=("report/*",),
             lists_failures=True,
         ),
     ]
