@@ -66,7 +66,9 @@ def sprite(seed: int, length: float, stride: int = 0, speed: float = 0.0) -> Arr
     small = cv2.GaussianBlur(small.astype(np.float32), (0, 0), 0.7 + length / (12 if flying else 120))
     small = cv2.blur(small, (1 + 2 * round(speed * SHUTTER_S * SPRITE_ZOOM / 2), 1))
     shadow = cv2.GaussianBlur(small[..., 3], (0, 0), length / 7)
-    small[..., 3] += (255 - small[..., 3]) / 255 * 0.4 * np.roll(shadow, int(length / 5), axis=0)
+    small[..., 3] = small[..., 3] + (255 - small[..., 3]) / 255 * 0.4 * np.roll(
+        shadow, int(length / 5), axis=0
+    )
     return small
 
 
