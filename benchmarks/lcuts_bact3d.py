@@ -66,7 +66,7 @@ def main():
     )
     for make, method, repeats in ((plane, "lcuts", 10), (layers, "bact3d", 4), (pile, "lcuts", 1)):
         scores = defaultdict(list)
-        for seed, stain in enumerate(list(STAINS) * repeats, 7000):
+        for seed, stain in enumerate(list(STAINS) * repeats, 8000):
             image, truth, voxel = make(np.random.default_rng(seed), seed, stain)
             labels = segment(image, voxel, SegmentSettings(method=method))
             found = len(match_cells(truth, labels)[0]) / np.count_nonzero(np.unique(truth))

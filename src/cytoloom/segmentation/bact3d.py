@@ -2,8 +2,10 @@
 
 Each layer has a slice where its cells stand apart. Seeds come from the Hessian there, and level sets grow
 them. Unlike hers, the contours grow in all slices at once, and each cell is then redrawn as a rod, since
-the blur along z hides where one layer ends.
+the blur along z hides where one layer ends. A filled seed too wide for one cell is parted by LCuts.
 """
+
+from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
@@ -15,6 +17,7 @@ from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import moments
 from cytoloom.refinement.arcs import ARC_POINTS, fit_arc
 from cytoloom.refinement.graph_cuts import members
+from cytoloom.segmentation.lcuts import method as lcuts
 from cytoloom.segmentation.result import Segmentation
 from cytoloom.segmentation.ridges.cells import cells_around_axes
 from cytoloom.segmentation.ridges.relief import FAINTEST_CORE, Relief
@@ -26,6 +29,7 @@ _CLEAR_CORE = 0.8
 _NECK = 0.65  # Seeds part where the core dips to this share of the lower one's peak.
 # Lengths are in cell widths.
 _SLAB, _NEAREST_LAYERS, _TRIM = 0.2, 0.6, 0.25
+_WIDEST_SEED = 0.6  # from its arc
 _LAYERED = 0.7
 _NO_LAYERS = "The cells do not lie in layers, as Bact-3D needs. Use segment.method=unet or lcuts."
 
@@ -68,6 +72,13 @@ def _seed_axes(relief: Relief, z: int, reach: int) -> list[Array]:
     low = max(z - 2 * reach, 0)
     column = relief.core[low : z + 2 * reach + 1, y, x].clip(1e-3) ** 4
     points = np.c_[low + np.arange(len(column)) @ column / column.sum(axis=0), y, x] * relief.voxel
-    return [
-        fit_arc(points[rows], relief.width / 2, _TRIM * relief.width)[0] for rows in members(seeds[y, x] - 1)
-    ]
+    axes, fused = [], np.zeros((1, *plane.shape), np.float32)
+    for rows in members(seeds[y, x] - 1):
+        arc, stray = fit_arc(points[rows], relief.width / 2, _TRIM * relief.width)
+        if relief.is_hollow or stray < _WIDEST_SEED * relief.width:
+            axes.append(arc)
+        else:
+            fused[0, y[rows], x[rows]] = 1
+    fused = ndimage.maximum_filter(fused, 5) * plane
+    parted = lcuts.find_axes(replace(relief, core=fused))
+    return [*axes, *(parted + np.array([z * relief.voxel[0], 0, 0]))]

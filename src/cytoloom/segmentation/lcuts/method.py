@@ -14,7 +14,7 @@ from cytoloom.segmentation.ridges.cells import cells_around_axes
 from cytoloom.segmentation.ridges.relief import Relief
 from cytoloom.segmentation.settings import SegmentSettings
 
-_NECK = 0.62
+_NECK = 0.66
 
 
 def segment(image: Array, voxel: Voxel, settings: SegmentSettings) -> Segmentation:

@@ -43,7 +43,8 @@ def relief_of(image: Array, voxel: Voxel, cells: Survey) -> Relief:
     width, is_hollow, hole_share = cells
     span = width / np.array(voxel)
     lateral = np.interp(hole_share, *_HOLLOW_SMOOTHING) if is_hollow else _SMOOTHING
-    sigma = span * [_Z_SMOOTHING, lateral, lateral]
+    # Differences and interpolation blur too, which matters where pixels are coarse.
+    sigma = np.sqrt(((span * [_Z_SMOOTHING, lateral, lateral]) ** 2 - 0.2).clip(0.1))
     smooth = ndimage.gaussian_filter(image, sigma)
     background = ndimage.grey_opening(smooth, _window(2 * span))
     light = smooth - background

@@ -9,7 +9,7 @@ from cytoloom.segmentation.ridges.relief import Relief
 from cytoloom.segmentation.ridges.survey import weighted_quantile
 
 # Lengths are in cell widths.
-_CLOSEST = 0.8
+_CLOSEST_FILLED, _CLOSEST_HOLLOW = 0.68, 0.8
 _SMOOTHING = 0.13
 _RAY = np.linspace(0, 0.7, 22, dtype=np.float32)
 _ABOVE = 0.28
@@ -22,7 +22,8 @@ _LEAST_LIKENESS = 0.42
 
 def vetted(axes: Array, relief: Relief) -> Array:
     """The axes (n, 9, 3) that are cells, the likeliest first. No two take the same room."""
-    return distinct(axes, merit(axes, relief), _CLOSEST * relief.width)
+    closest = _CLOSEST_HOLLOW if relief.is_hollow else _CLOSEST_FILLED
+    return distinct(axes, merit(axes, relief), closest * relief.width)
 
 
 def merit(axes: Array, relief: Relief) -> Array:
