@@ -44,7 +44,7 @@ def dome(folder, radius):
 
 
 def video(folder, count):
-    """Ten seconds of 720 x 480, played forwards and backwards until there are `count` frames."""
+    """Ten seconds of 720 x 480, played forwards and backwards for at least `count` frames."""
     import av
 
     from cytoloom.io.video_writer import write_video

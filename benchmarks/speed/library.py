@@ -7,18 +7,26 @@ from cytoloom.pipeline.config import Config
 from cytoloom.simulation.optics import PsfShape
 
 
-def timed_steps(settings, name, count):
-    """Each step's method and usage. A run on a little of the small input pays for imports and compiling."""
-    config, usages = Config.model_validate(settings), {}
+def timed_steps(settings, inputs):
+    """For each input's name and frame count, each step's method and usage."""
+    config = Config.model_validate(settings)
 
-    def step(name, work):
-        result, usage = timed(work)
-        usages[name] = getattr(getattr(config, name), "method", ""), usage
-        return result
+    def usages(name, count):
+        found = {}
 
-    for source, length in ((f"small_{name.removeprefix('small_')}", min(count, 30)), (name, count)):
-        (_video if config.kind == "mosquito" else _stacks)(config, source, length, step)
-    return usages
+        def step(name, work):
+            result, usage = timed(work)
+            found[name] = getattr(getattr(config, name), "method", ""), usage
+            return result
+
+        made(name)
+        (_video if config.kind == "mosquito" else _stacks)(config, name, count, step)
+        return found
+
+    # A first run pays for imports and compiling.
+    name, count = inputs[0]
+    usages(name, min(count, 30))
+    return [usages(name, count) for name, count in inputs]
 
 
 def _stacks(config, name, count, step):

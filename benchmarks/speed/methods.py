@@ -1,16 +1,17 @@
 """The table of every step and method: each experiment runs as library calls, by the CLI and by Snakemake."""
 
+import math
 from functools import partial
 
 from benchmarks.speed import runs
 from benchmarks.speed.inputs import made
 from benchmarks.speed.timing import apart, figure
 
-# For each kind, a small and a large input: its name, its frames and how to describe it.
+# For each kind, a small and a large input: its name, how many frames are used, and their size.
 INPUTS = {
-    "biofilm": (("small_colony", 2, "2 x 48x128x128"), ("colony", 2, "2 x 64x256x256")),
-    "tissue": (("small_dome", 2, "2 x 20x160x160"), ("dome", 2, "2 x 45x360x360")),
-    "mosquito": (("small_video", 300, "300 x 720x480"), ("video", 10_000, "10,000 x 720x480")),
+    "biofilm": (("small_colony", 2, "48x128x128"), ("colony", 2, "64x256x256")),
+    "tissue": (("small_dome", 2, "20x160x160"), ("dome", 2, "45x360x360")),
+    "mosquito": (("small_video", 300, "720x480"), ("video", 10_000, "720x480")),
 }
 # The rules of a step, where they are not just the one of its name.
 RULES = {
@@ -20,26 +21,32 @@ RULES = {
 }
 
 
-def experiment(kind, until="report", **methods):
+def experiment(kind, until="report", most_frames=math.inf, **methods):
     """Rows for the steps whose method is named, or else for all steps and the whole."""
-    for name, count, size in INPUTS[kind]:
-        source = apart(made, name) / ("raw.mp4" if kind == "mosquito" else "raw")
-        config = {"kind": kind, "inputs": [source], "frames": f"0:{count}", "until": until}
-        config |= {step: {"method": method} for step, method in methods.items()}
-        # The library goes first, so that Numba has compiled before the commands are timed.
-        calls = apart(_library, config, name, count)
+    settings = {"kind": kind, "until": until} | {step: {"method": method} for step, method in methods.items()}
+    inputs = [(name, min(count, most_frames), size) for name, count, size in INPUTS[kind]]
+    # The library goes first, so that Numba has compiled before the commands are timed.
+    library = apart(_library, settings, [(name, count) for name, count, _ in inputs])
+    for (name, count, size), calls in zip(inputs, library, strict=True):
+        where = {"Kind": kind, "Input": f"{count:,} frames of {size}"}
+        source = made(name) / ("raw.mp4" if kind == "mosquito" else "raw")
+        config = settings | {"inputs": [source], "frames": f"0:{count}"}
         ways = {"CLI": runs.cli(config), "Snakemake": runs.snakemake(config)}
         for step, (method, usage) in calls.items():
             if step in methods or not methods:
-                row = {"Kind": kind, "Input": size, "Step": step, "Method": method}
+                row = where | {"Step": step, "Method": method}
                 row |= {"Library, s": figure(usage.seconds), "GiB": f"{usage.gib:.2f}"}
                 yield row | _jobs(ways, step)
         if not methods:
-            yield {"Kind": kind, "Input": size, "Step": "report"} | _jobs(ways, "report")
-            yield {"Kind": kind, "Input": size, "Step": "**The whole command**"} | {
-                f"{way}, s": f"**{figure(run.usage.seconds)}** in {run.usage.gib:.2f} GiB"
-                for way, run in ways.items()
-            }
+            yield where | {"Step": "report"} | _jobs(ways, "report")
+            yield (
+                where
+                | {"Step": "**The whole command**"}
+                | {
+                    f"{way}, s": f"**{figure(run.usage.seconds)}** in {run.usage.gib:.2f} GiB"
+                    for way, run in ways.items()
+                }
+            )
 
 
 def _jobs(ways, step):
@@ -55,11 +62,17 @@ def _library(*arguments):
 
 PARTS = {
     "biofilm": partial(experiment, "biofilm"),
-    "bact3d": partial(experiment, "biofilm", "refine", segment="bact3d", refine="refined_lcuts"),
+    "bact3d": partial(
+        experiment,
+        "biofilm",
+        "reconstruct",
+        segment="bact3d",
+        refine="refined_lcuts",
+        reconstruct="active_surface",
+    ),
     "lcuts": partial(experiment, "biofilm", "reconstruct", segment="lcuts", reconstruct="rod"),
-    "active_surface": partial(experiment, "biofilm", "reconstruct", reconstruct="active_surface"),
     "meristem": partial(experiment, "tissue"),
     "mutual_information": partial(experiment, "tissue", "register", register="mutual_information"),
     "mosquito": partial(experiment, "mosquito"),
-    "hog": partial(experiment, "mosquito", "track", mosquito="hog"),
+    "hog": partial(experiment, "mosquito", "track", most_frames=1000, mosquito="hog"),
 }

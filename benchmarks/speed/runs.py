@@ -27,9 +27,9 @@ def snakemake(config):
 
 
 @cache
-def warm_up(kind):
+def warm_up():
     """Numba compiles on first use, and keeps the result."""
-    cli({"kind": kind, "inputs": [apart(made, "small_colony") / "raw"], "frames": "0:3"})
+    cli({"kind": "biofilm", "inputs": [apart(made, "small_colony") / "raw"], "frames": "0:3"})
 
 
 def _run(config, *line):

@@ -39,7 +39,7 @@ def duel(name, work, peer_name, target):
 
 
 def chain():
-    runs.warm_up("biofilm")
+    runs.warm_up()
     usage = runs.cli({"kind": "biofilm", "inputs": [apart(made, "colony") / "raw"], "until": "refine"}).usage
     peer = 24 * apart(_duel, "peer_chain", _PEER_FRAMES).seconds
     lead = peer / usage.seconds
@@ -48,7 +48,7 @@ def chain():
 
 
 def stack():
-    runs.warm_up("biofilm")
+    runs.warm_up()
     part, whole = (
         runs.cli({"kind": "biofilm", "inputs": [apart(made, name) / "raw"]})
         for name in ("sixteenth", "mosaic")
@@ -62,7 +62,7 @@ def stack():
 
 
 def frames():
-    runs.warm_up("biofilm")
+    runs.warm_up()
     config = {"kind": "biofilm", "inputs": [apart(made, "small_colony") / "raw"]}
     few, many = (runs.cli(config | {"frames": f"0:{count}"}).usage for count in (10, 100))
     time, memory = many.seconds / few.seconds, many.gib / few.gib
