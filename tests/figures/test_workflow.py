@@ -113,7 +113,8 @@ def test_only_what_a_change_affects_is_made_again(copy):
     (copy.folder / "value.txt").write_text("0.75")
     assert "Made" not in copy.run("--quick", CYTOLOOM_DATA=".")
     assert copy.row()["measured"] == 0.95
-    assert "full-" in copy.run("--only", "wang", "--", "-n", CYTOLOOM_DATA=".")
+    copy.run("--only", "wang", CYTOLOOM_DATA=".")
+    assert copy.row()["measured"] == 0.75
 
 
 def test_a_killed_run_goes_on_under_plain_snakemake_and_a_failure_spares_the_rest(copy):

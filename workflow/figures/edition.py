@@ -86,6 +86,8 @@ def open_edition(config: Mapping[str, Any], other_directory: Path | None, dry: b
         if (quick := str(config.get("quick", False)).lower()) not in ("true", "false"):
             raise InputError(f"quick is {config['quick']}. Give true or false.")
         studies, gallery = find_studies(), Gallery(Path(str(config["out"])).expanduser().absolute())
+        if dry and "{" in str(gallery.root):
+            raise InputError(f"Snakemake cannot make a dry run in {gallery.root}, as that path has braces.")
         chosen = _chosen(studies, str(config.get("only") or ""))
         edition = Edition(gallery, quick == "true", _public_data(quick == "true"), studies, chosen)
         gallery.check([INDEX, *map(file_name, edition.names)])

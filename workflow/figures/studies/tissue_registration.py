@@ -100,7 +100,7 @@ def _quote(scores: Scores, datasets: int) -> None:
 def _add_real_plant(scores: Scores, file: Path) -> None:
     """Only cells with a published parent are judged."""
     cells = pd.read_csv(file)
-    frames = [paint(table, voxel=(1.0, 1.0, 1.0)) for _, table in cells.groupby("frame")]
+    frames = [paint(table) for _, table in cells.groupby("frame")]
     parents: list[dict] = [
         {},
         *(dict(true_parents(cells, *pair).items()) for pair in pairwise(range(len(frames)))),
