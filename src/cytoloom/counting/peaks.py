@@ -17,7 +17,7 @@ _FAINTEST = 0.15
 _SURE = 0.55
 _BEST_LENGTH = 25
 _ENLARGED_PIXELS = 150_000  # keeps enlarging from slowing a video down
-_NEAREST = 0.25  # body lengths between two middles
+_NEAREST, _BESIDE = 0.25, 0.5  # body lengths between two middles
 _MOST = 1000
 
 
@@ -63,5 +63,11 @@ def _peaks(output: Array) -> Array:
     rows, columns = rows[strongest], columns[strongest]
     places = np.column_stack([columns, rows]) * CELL + (CELL - 1) / 2
     lengths = LENGTH_UNIT * np.exp(output[LOG_LENGTH, rows, columns])
-    close = np.linalg.norm(places[:, None] - places, axis=2) < _NEAREST * lengths
-    return np.column_stack([places, lengths, expit(middle[rows, columns])])[~np.tril(close, -1).any(axis=1)]
+    confidence = expit(middle[rows, columns])
+    apart = np.linalg.norm(places[:, None] - places, axis=2) / lengths
+    is_stronger = np.tri(len(places), k=-1, dtype=bool)
+    # Two mosquitoes side by side give like peaks. A weak one beside a strong one is mostly the same body.
+    rival = np.max(confidence * (is_stronger & (apart < _BESIDE)), axis=1, initial=0)
+    confidence *= confidence / np.maximum(confidence, rival)
+    kept = (confidence > _FAINTEST) & ~(is_stronger & (apart < _NEAREST)).any(axis=1)
+    return np.column_stack([places, lengths, confidence])[kept]

@@ -52,12 +52,17 @@ def paint_scene(
     window = cover_of(size, [outline] * with_window)
     skin_tone = skin_colour(rng) if rng.random() < 0.9 else any_colour(rng) * 0.7 + 0.25
     picture = surfaces.skin(rng, size, skin_tone, length)
-    if rng.random() < 0.93:
-        picture = surfaces.netted(rng, picture, max(2, spread(rng, 2, min(22, 4 + length / 2))))
+    period = spread(rng, 2, min(22, 4 + length / 2))
+    # Netting may also lie over all that surrounds the window, as when the arm is held to a cage's wall.
+    netted_throughout = window.min() < 1 and rng.random() < 0.08
+    if rng.random() < 0.93 and not netted_throughout:
+        picture = surfaces.netted(rng, picture, period)
     if window.min() == 1:
         return Scene(picture, outline, window, window)
 
     around, arm = _arm(rng, size, centre, to_frame, skin_tone, length)
+    if rng.random() < 0.25:
+        around = surfaces.cluttered(rng, around, radius / 2)
     if with_window:
         around = _framed(rng, around, shape, centre, to_frame)
         if rng.random() < 0.5:
@@ -66,6 +71,8 @@ def paint_scene(
                 picture, 1 - blurred(shadow, radius * spread(rng, 0.01, 0.1)) * rng.uniform(0, 0.7)
             )
     picture = over(around, picture, window)
+    if netted_throughout:
+        picture = surfaces.netted(rng, picture, period)
     if with_window and rng.random() < 0.65:
         picture = _fastened(rng, picture, outline, radius)
     return Scene(picture, outline, window, np.maximum(arm, window))

@@ -116,16 +116,21 @@ def rubber(rng: Generator, size: Size, colour: Array, length: float) -> Array:
 def room(rng: Generator, size: Size, length: float) -> Array:
     """The cage and whatever lies behind it."""
     picture = mottled(rng, size, neutral(rng, 0.05, 1) if rng.random() < 0.6 else any_colour(rng), length)
-    for _ in range(rng.integers(5) * (rng.random() < 0.6)):
-        sides = max(size) * spread(rng, 0.1, 1.5), max(size) * spread(rng, 0.01, 0.4)
-        thing = (
-            rounded(sides, 2 if rng.random() < 0.5 else 40) @ rotation(rng.uniform(0, np.pi))
-            + rng.random(2) * size
-        )
-        colour = any_colour(rng) if rng.random() < 0.5 else neutral(rng, 0, 1)
-        picture = over(picture, colour, cover_of(size, [thing]))
+    if rng.random() < 0.6:
+        picture = cluttered(rng, picture, max(size))
     picture = blurred(picture, spread(rng, 0.2, 8))
     return netted(rng, picture, spread(rng, 2.5, 14)) if rng.random() < 0.35 else picture
+
+
+def cluttered(rng: Generator, picture: Array, reach: float) -> Array:
+    """Bars, tape, labels and cups, up to about `reach` pixels from their middles."""
+    size = picture.shape[1::-1]
+    for _ in range(rng.integers(1, 6)):
+        sides = reach * spread(rng, 0.1, 1.5), reach * spread(rng, 0.015, 0.5)
+        thing = rounded(sides, 2 if rng.random() < 0.4 else 40) @ rotation(rng.uniform(0, np.pi))
+        colour = any_colour(rng) if rng.random() < 0.5 else neutral(rng, 0, 1)
+        picture = over(picture, colour, cover_of(size, [thing + rng.random(2) * size]))
+    return picture
 
 
 def _strokes(rng: Generator, size: Size, count: float, length: float, bend: float) -> list[Array]:
