@@ -42,7 +42,7 @@ def _write(result: Table | Plate, quick: bool, folder: Path) -> None:
     if isinstance(result, Table):
         write_table(file, result.scores.table().assign(data=result.data, run="reduced" if quick else "full"))
     else:
-        source = f"Data: {result.data} {REDUCED if quick else ''}"
+        source = f"{result.data} {REDUCED if quick else ''}"
         _sign(result.figure, f"After {caption(result.name)}. {result.title}", source)
         entry["picture"] = Plot(result.figure, "", photographic=True).picture().uri
         result.figure.savefig(file, metadata={"CreationDate": None})

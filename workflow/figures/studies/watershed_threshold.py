@@ -67,7 +67,8 @@ def run(effort: Effort) -> Iterator[Plate]:
         scores=scores,
         notes="The variance is over the squared mean area: the plain variance falls without end as cells "
         "are cut into crumbs. cytoloom minimises the spread of log sizes instead, and then joins pieces "
-        "with no wall between them. The curves are scikit-image's h-minima and watershed.",
+        "with no wall between them. The curves are scikit-image's h-minima and watershed. Every result is "
+        "cut to the true outline of the tissue.",
     )
 
 
