@@ -54,7 +54,7 @@ def region_level_set(image: Array, blur: float, bias: float, speck: int) -> Arra
     for plane, start in zip(smooth, bright, strict=True):
         if start.any():
             start[:] = morphological_chan_vese(plane, 4, start, lambda1=bias)
-    return remove_small_objects(ndimage.label(_filled(bright))[0], max_size=speck)
+    return ndimage.label(remove_small_objects(_filled(bright), max_size=speck))[0]
 
 
 def ridge_points(image: Array, blur: float) -> Array:
