@@ -5,8 +5,9 @@ from colonies import BIOFILM_DATA, VOXEL, cell_modeller, layout, simulated
 from spoiling import roughen, spoil
 
 from cytoloom.frames import LabelFrame
+from cytoloom.geometry.capsules import capsules
 from cytoloom.geometry.moments import moments
-from cytoloom.refinement.shape_classes import classify_shapes
+from cytoloom.refinement.shape_classes import shape_class
 from cytoloom.refinement.step import refine
 from cytoloom.scoring.labels import f1
 from cytoloom.simulation.colony import Strain, grow_colony
@@ -37,7 +38,8 @@ def shape_accuracy(rng):
     spheres = rods.label[np.isclose(rods.length, 2 * rods.radius)]
     for name, labels in (("true", truth), ("rough", roughen(truth, VOXEL, rng, 0.06))):
         cells = moments(labels, VOXEL)
-        right = (classify_shapes(cells) == "sphere") == np.isin(cells.label, spheres)
+        shape = capsules(cells.covariance)
+        right = (shape_class(shape.length, shape.width) == "sphere") == np.isin(cells.label, spheres)
         print(
             f"Rods against spheres ({len(spheres)} of {len(right)}), {name} labels: {right.mean():.1%} right"
         )

@@ -5,11 +5,12 @@ from scipy import ndimage
 from skimage.segmentation import expand_labels, watershed
 
 from cytoloom.errors import InputError
+from cytoloom.geometry.capsules import capsules
 from cytoloom.geometry.moments import moments
 from cytoloom.refinement.graph_cuts import recursive_cuts, symmetric
 from cytoloom.refinement.medial_axis import depth_map
 from cytoloom.refinement.settings import RefineSettings
-from cytoloom.refinement.shape_classes import classify_shapes
+from cytoloom.refinement.shape_classes import shape_class
 from cytoloom.refinement.step import refine, refine_in_detail
 from cytoloom.scoring.labels import f1
 from cytoloom.simulation.colony import Strain, grow_colony
@@ -81,7 +82,10 @@ def test_rods_and_spheres_are_told_apart(colony):
     rods, truth = colony
     cells = moments(truth, VOXEL)
     spheres = rods.label[np.isclose(rods.length, 2 * rods.radius)]
-    assert np.mean((classify_shapes(cells) == "sphere") == np.isin(cells.label, spheres)) >= 0.97
+    shape = capsules(cells.covariance)
+    assert (
+        np.mean((shape_class(shape.length, shape.width) == "sphere") == np.isin(cells.label, spheres)) >= 0.97
+    )
 
 
 @pytest.mark.parametrize(("mode", "cells"), [("split", 4), ("merge", 2), ("automatic", 3), ("sequential", 3)])

@@ -10,6 +10,8 @@ from cytoloom.refinement.objects import Objects
 from cytoloom.refinement.settings import RefineSettings
 from cytoloom.refinement.survey import survey
 
+# Of the volume. Whoever asks only for merging has said that the mask is over-segmented.
+_BROKEN_SHARE = {"sequential": 0.25, "merge": 0.05}
 _SHATTERED = "The mask was in many ragged pieces, and has been regrouped as rods. Check the cells by eye."
 
 
@@ -48,7 +50,7 @@ def mend(
     else:
         # Joining first keeps the wedge that a slanted cut leaves from being split further.
         suspects = objects.merge(suspects, norm)
-        if objects.regroup(suspects, labels, norm):
+        if objects.regroup(suspects, labels, norm, _BROKEN_SHARE[settings.mode]):
             flags.append(_SHATTERED)
         elif settings.mode == "sequential":
             objects.merge(objects.inspect(objects.split(suspects, norm), norm), norm)

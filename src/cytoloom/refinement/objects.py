@@ -65,10 +65,10 @@ class Objects:
         self.cells = moments(self.labels, self._voxel)
         return remaining | self.inspect(joined, norm)
 
-    def regroup(self, suspects: set[int], shards: Array, norm: Norm) -> bool:
+    def regroup(self, suspects: set[int], shards: Array, norm: Norm, least: float) -> bool:
         """If merging has left the mask shattered, gather the original `shards` into rods, and say so."""
         suspect = np.isin(self.cells.label, list(suspects))
-        if norm.vetted or norm.flat or not is_shattered(self.labels, self.cells, suspect, norm):
+        if norm.vetted or norm.flat or not is_shattered(self.labels, self.cells, suspect, norm, least):
             return False
         np.copyto(self.labels, shards, where=self.labels > 0)
         regroup(self.labels, norm)

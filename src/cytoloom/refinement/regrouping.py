@@ -19,19 +19,19 @@ from cytoloom.refinement.survey import Norm
 
 _STUBBY = 2.2  # length over width
 _WIDE_CONTACT = 0.9  # cross-sections
-_SUSPECT_SHARE, _BROKEN_SHARE = 0.75, 0.25  # of the volume
+_SUSPECT_SHARE = 0.75  # of the volume
 _AXIS_POINTS = 9
 _REDRAWS = 2
 
 
-def is_shattered(labels: Array, cells: Moments, suspect: Array, norm: Norm) -> bool:
-    """Whether nearly all is suspect, and much is stubby and meets a neighbour with no neck, unlike cocci."""
+def is_shattered(labels: Array, cells: Moments, suspect: Array, norm: Norm, least: float) -> bool:
+    """Whether nearly all is suspect, and a `least` share is stubby and has a contact with no neck."""
     share, shape = cells.volume / cells.volume.sum(), capsules(cells.covariance)
     stubby = suspect & (shape.length < _STUBBY * shape.width)
-    if share[suspect].sum() < _SUSPECT_SHARE or share[stubby].sum() < _BROKEN_SHARE:
+    if share[suspect].sum() < _SUSPECT_SHARE or share[stubby].sum() < least:
         return False
     widest = _contact_graph(labels, cells, norm).max(axis=1).toarray()
-    return bool(share[stubby & (widest > _WIDE_CONTACT)].sum() >= _BROKEN_SHARE)
+    return bool(share[stubby & (widest > _WIDE_CONTACT)].sum() >= least)
 
 
 def regroup(labels: Array, norm: Norm) -> None:

@@ -3,8 +3,6 @@
 import numpy as np
 
 from cytoloom.frames import Array
-from cytoloom.geometry.capsules import capsules
-from cytoloom.geometry.moments import Moments
 
 # A newborn rod is about twice as long as wide. A coccus stays under this until it divides.
 _ROD_ASPECT = 1.5
@@ -13,9 +11,3 @@ _ROD_ASPECT = 1.5
 def shape_class(length: Array, width: Array) -> Array:
     """Each cell's class, "rod" or "sphere", from its length from pole to pole and its width."""
     return np.where(np.asarray(length) >= _ROD_ASPECT * np.asarray(width), "rod", "sphere")
-
-
-def classify_shapes(cells: Moments) -> Array:
-    """Each cell's class, from its moments."""
-    shape = capsules(cells.covariance)
-    return shape_class(shape.length, shape.width)

@@ -41,8 +41,8 @@ class Norm:
     def sized(self, areas: Array) -> Norm:
         """With the sizes of the cells found within a clump, where the survey saw no single one."""
         spheres = areas / self.sphere_area(self.radius)
-        small, usual = np.quantile(spheres, [0.1, 0.5], weights=spheres, method="inverted_cdf")
-        small_cell = 1 + _belief(areas) * float(np.clip(small - 1, -0.4, 1))
+        small, usual = np.quantile(spheres, [0.25, 0.5], weights=spheres, method="inverted_cdf")
+        small_cell = 1 + _belief(areas) * float(np.clip(0.9 * small - 1, -0.4, 3))
         return replace(self, small_cell=small_cell, large_cell=_OUTSIZE * float(usual))
 
     def sphere_area(self, radius: float) -> float:

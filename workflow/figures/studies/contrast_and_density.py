@@ -53,7 +53,8 @@ def run(effort: Effort) -> Iterator[Plate]:
         data=data,
         figure=_before(values[0].mean(axis=1), grid, examples),
         scores=_scores({HERS: values[0, 1]}, grid),
-        notes=f"The network is cytoloom's, decoded as hers is: one cell an interior. {notes}",
+        notes=f"The network is cytoloom's, in one pass, decoded as hers is: one cell an interior. She tunes "
+        f"the interiors' threshold; here it is 0.5. {notes}",
     )
     yield Plate(
         name=MAKES[1],

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.figure import Figure
 
+from cytoloom.refinement.settings import RefineSettings
 from cytoloom.refinement.step import refine
 from cytoloom.scoring.labels import score_labels
 from figures import plots
@@ -44,7 +45,7 @@ def run(effort: Effort) -> Iterator[Table | Plate]:
         "GMMs": tuned(lambda size, r: gaussian_mixture(r.mask > 0, size), CELL_VOXELS, practice),
         "DBSCAN": tuned(lambda share, r: dbscan(r.mask > 0, share), (0.6, 0.7, 0.8, 0.9), practice),
         "Recursive Ncut": tuned(lambda size, r: normalised_cuts(r.mask, size), _SIZE_LIMITS, practice),
-        "m-LCuts": lambda r: refine(r.mask, VOXEL),
+        "m-LCuts": lambda r: refine(r.mask, VOXEL, RefineSettings(mode="merge")),
     }
     contest = Contest.of(methods, fragments(effort.pick(25, 125), 0))
     scores = contest.scores("over-segmented", ["m-LCuts"], _QUOTED)
@@ -60,7 +61,7 @@ def run(effort: Effort) -> Iterator[Table | Plate]:
         scores=scores,
         notes="The truth gives each voxel of a region to its nearest cell, so a segment that straddles two "
         "cells is partly wrong however it is joined. Each baseline has its main parameter tuned on other "
-        f"biofilms; m-LCuts has its defaults. {METRICS}",
+        f"biofilms; m-LCuts is only told to merge, as hers is. {METRICS}",
     )
     yield Plate(
         name=MAKES[1],

@@ -20,7 +20,7 @@ _MOST_CELLS = 8
 
 def run(effort: Effort) -> Iterator[Plate]:
     radii = effort.pick((0.3, 0.4, 0.6), (0.2, 0.3, 0.4, 0.5, 0.6, 0.7))
-    reaches = effort.pick((0.5, 1.0, 2.0), (0.5, 1.0, 1.5, 2.0))
+    reaches = (0.5, 1.0, 2.0)
     count = effort.pick(4, 20)
     figure, axes = plots.grid(1, 2, height=3.6)
     kinds = {"Under-segmented": clumps, "Over-segmented": fragments}
