@@ -10,7 +10,7 @@ from cytoloom.io.samples import Clip, Sample
 from cytoloom.io.video import probe
 
 
-def video_sample(row: SampleRow, identity: dict[str, str]) -> Sample:
+def video_sample(row: SampleRow, name: str, folder: str, replicate: str) -> Sample:
     if unused := [column for column, value in row if value is not None and column not in VIDEO_COLUMNS]:
         raise InputError(
             f"{row.path}: the sample sheet gives it {', '.join(unused)}, which a video has no use for. "
@@ -20,7 +20,7 @@ def video_sample(row: SampleRow, identity: dict[str, str]) -> Sample:
     numbers = chosen_frames(row, video.frames)
     window = _window(row, video.size)
     clip = Clip(file=row.path, start=numbers.start, stop=numbers.stop, size=video.size, window=window)
-    return Sample(**identity, condition=row.condition or "", clip=clip)
+    return Sample(name=name, folder=folder, replicate=replicate, condition=row.condition or "", clip=clip)
 
 
 def _window(row: SampleRow, size: tuple[int, int]) -> Polygon | None:

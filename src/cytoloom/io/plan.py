@@ -79,7 +79,7 @@ def plan_samples(
             if recording is None:
                 from cytoloom.io.clips import video_sample
 
-                samples.append(video_sample(row, identity))
+                samples.append(video_sample(row, **identity))
             else:
                 sample = _sample(row, scene, recording, identity, run)
                 samples.append(_verified(sample, recording, run, pixel_checks.BYTES_TO_READ / len(wanted)))

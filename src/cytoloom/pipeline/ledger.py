@@ -7,8 +7,9 @@ from cytoloom.errors import InputError
 from cytoloom.io.checksums import sha256
 from cytoloom.io.records import Record, read_record
 from cytoloom.io.results import ResultsFolder
-from cytoloom.pipeline.jobs import ALL, RECORDS, Job, Schedule
+from cytoloom.pipeline.jobs import ALL, RECORDS, Job
 from cytoloom.pipeline.layout import is_bulky, is_intermediate, is_labels
+from cytoloom.pipeline.schedule import Schedule
 
 
 class State(Enum):

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from cytoloom.errors import InputError
+from cytoloom.io import mosquito_weights
 from cytoloom.io import weights as unet_weights
 from cytoloom.io.checksums import Checksum, checksums, sha256
 from cytoloom.io.plan import plan_samples
@@ -96,15 +97,13 @@ def _files_in_settings(config: Config) -> list[Path]:
 
 def _weights(config: Config) -> dict[str, str]:
     if config.kind == "mosquito":
-        from cytoloom.io import mosquito_weights
-
-        file, path = mosquito_weights, config.mosquito.weights
+        path = config.mosquito.weights or mosquito_weights.shipped_weights()
+        mosquito_weights.check_weights(path)
     elif config.uses_unet:
-        file, path = unet_weights, config.segment.weights
+        path = config.segment.weights or unet_weights.shipped_weights()
+        unet_weights.check_weights(path)
     else:
         return {}
-    path = path or file.shipped_weights()
-    file.check_weights(path)
     return {"file": path.name, "sha256": sha256(path)}
 
 

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 from cytoloom.io.config_file import config_text
 from cytoloom.io.results import ResultsFolder
-from cytoloom.pipeline.jobs import Schedule
 from cytoloom.pipeline.ledger import Ledger
 from cytoloom.pipeline.plan import PLAN_FILE, Plan
 from cytoloom.pipeline.provenance import provenance, resolved_settings
+from cytoloom.pipeline.schedule import Schedule
 from cytoloom.pipeline.warm import WarmProcess
 
 _CONFIG_HEADER = """\

@@ -15,11 +15,11 @@ from cytoloom.io.checksums import sha256
 from cytoloom.io.records import Note, Record, Written
 from cytoloom.io.results import ResultsFolder
 from cytoloom.io.samples import Frame, Sample
-from cytoloom.pipeline.jobs import Schedule
 from cytoloom.pipeline.layout import file_name, is_labels, is_shared
 from cytoloom.pipeline.ledger import Ledger
 from cytoloom.pipeline.plan import stored_plan
 from cytoloom.pipeline.provenance import versions
+from cytoloom.pipeline.schedule import Schedule
 
 if TYPE_CHECKING:
     from pandas import DataFrame
