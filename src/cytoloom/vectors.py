@@ -21,6 +21,8 @@ LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
 
+# Untyped, since callers do not pass an intrinsic's first argument.
+_intrinsic: Any = intrinsic
 inlined = numba.njit(forceinline=True, error_model="numpy")
 
 
@@ -53,7 +55,7 @@ def _as_vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
     return builder.shuffle_vector(lane, lane, ir.VectorType(_INDEX, LANES)(None))
 
 
-@intrinsic
+@_intrinsic
 def load(_: Any, array: Any, at: Any) -> Any:
     def build(context: Any, builder: Any, *call: Any) -> Any:
         return builder.load(_address(context, builder, *call), align=4)
@@ -61,7 +63,7 @@ def load(_: Any, array: Any, at: Any) -> Any:
     return Vector()(array, types.intp), build
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
@@ -69,7 +71,7 @@ def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
     return types.void(array, types.intp, vector), build
 
 
-@intrinsic
+@_intrinsic
 def filled(_: Any, number: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         return _as_vector(context, builder, arguments[0], number)
@@ -88,7 +90,7 @@ def _of_two(instruction: Callable[[Any, Any, Any], Any]) -> Any:
         pairs = zip(arguments, signature.args, strict=True)
         return instruction(builder, *(_as_vector(context, builder, *pair) for pair in pairs))
 
-    return intrinsic(lambda _, first, second: (Vector()(first, second), build))
+    return _intrinsic(lambda _, first, second: (Vector()(first, second), build))
 
 
 def shuffle(order: Iterable[int]) -> Any:

@@ -10,7 +10,7 @@ from scipy.special import expit
 from cytoloom.devices import choose_device
 from cytoloom.frames import Array, Voxel
 from cytoloom.io.weights import read_model
-from cytoloom.segmentation.result import Segmentation
+from cytoloom.segmentation.result import ONLY_NOISE, Segmentation
 from cytoloom.segmentation.settings import SegmentSettings
 from cytoloom.segmentation.unet import network
 from cytoloom.segmentation.unet.contrast import Contrast
@@ -24,7 +24,6 @@ from cytoloom.segmentation.unet.survey import brightest_part, survey
 
 _DOUBTFUL = 0.7
 _MUCH_ENLARGED = 3
-_ONLY_NOISE = "Nothing as large as a cell stands out from the noise, so the frame has no cells."
 # Mirror images to average over, by the least clarity: averaging pays only where the network is unsure.
 _PASSES = ((0.48, 1), (0.44, 2), (0.01, 4), (0, 1))
 _GREY = (255 * CHANCE).astype(np.uint8)
@@ -34,7 +33,7 @@ def segment(image: Array, voxel: Voxel, settings: SegmentSettings) -> Segmentati
     probe = brightest_part(image, voxel)
     if is_noise(probe, voxel):
         nothing = np.zeros(image.shape, np.int32)
-        return Segmentation(nothing, np.zeros(1), nothing.astype(np.uint8), flags=[_ONLY_NOISE])
+        return Segmentation(nothing, np.zeros(1), nothing.astype(np.uint8), flags=[ONLY_NOISE])
     written = settings.weights.stat().st_mtime_ns if settings.weights and settings.weights.exists() else 0
     model, predictor = _loaded(settings.weights, written, settings.device, settings.tile_voxels)
     is_given = settings.cell_width and settings.passes
