@@ -41,6 +41,6 @@ def _peak(values: Array) -> Array:
     place = np.array(peak, float)
     for axis, index in enumerate(peak):
         if 0 < index < values.shape[axis] - 1:
-            before, at, after = values[(*peak[:axis], slice(index - 1, index + 2), *peak[axis + 1 :])]
+            before, at, after = values[*(peak + np.outer([-1, 0, 1], np.eye(3, dtype=int)[axis])).T]
             place[axis] += (after - before) / (2 * (2 * at - before - after) + 1e-12)
     return place

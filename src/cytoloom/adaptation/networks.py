@@ -36,7 +36,7 @@ class Generator(nn.Module):
     def scale(self, factor: float) -> None:
         """Multiply the correction."""
         for weight in self.last.parameters():
-            weight *= factor
+            weight.mul_(factor)
 
 
 class Discriminator(nn.Module):

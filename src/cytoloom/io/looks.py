@@ -15,6 +15,7 @@ from cytoloom.adaptation.look import Look
 from cytoloom.adaptation.networks import Generator
 from cytoloom.adaptation.noise import Noise
 from cytoloom.errors import InputError
+from cytoloom.frames import Array
 from cytoloom.io.stacks import read_stack, write_stack
 from cytoloom.simulation.optics import PsfShape
 from cytoloom.training.scenes import Scene
@@ -45,7 +46,7 @@ def read_look(path: str | Path) -> Look:
 
 def write_scenes(folder: str | Path, scenes: Iterable[Scene], step: float) -> None:
     """images/ and labels/ hold a stack a scene. One more file has every cell's axis and radius, in voxels."""
-    cells = {}
+    cells: dict[str, Array] = {}
     for index, scene in enumerate(scenes):
         image, labels = _stacks(folder, index)
         write_stack(image, scene.image.numpy().astype(np.uint16), (step, step, step))

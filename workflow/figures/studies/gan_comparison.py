@@ -48,7 +48,8 @@ def run(effort: Effort) -> Iterator[Table | Plate]:
     for seed in effort.seeds(quick=1, full=2):
         rng = np.random.default_rng(seed)
         real, more = (real_tiles(examples, count, rng) for _ in range(2))
-        images, drafts = {"Reference": _images(more)}, []
+        images = {"Reference": _images(more)}
+        drafts: list[Tile] = []
         for method, cycle in _CYCLES.items():
             look = look_of(examples, AdaptSettings(gan_steps=steps if cycle else 0, seed=seed), cycle or L21)
             drafts = drafts or draft_tiles(look.physics, real, rng)

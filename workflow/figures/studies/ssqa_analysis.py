@@ -105,7 +105,7 @@ def _compare_scores(scores: Scores, sets: list[list[Array]], patches: int, rng: 
         first, second = stretched(sets[one][0]), stretched(sets[other][1])
         if in_patches:
             pairs = zip(_patches(first, patches, rng), _patches(second, patches, rng), strict=True)
-            values = pd.DataFrame(similarities(*pair) for pair in pairs).mean().to_dict()
+            values = dict(pd.DataFrame(similarities(*pair) for pair in pairs).mean())
             statistics = (rng.choice(patch_statistics(x, _WINDOW), patches, axis=1) for x in (first, second))
             values["SSQA"] = similarity(*statistics).mean()
         else:
