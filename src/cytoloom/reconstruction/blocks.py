@@ -23,9 +23,22 @@ class Blocks:
         from skimage.measure import marching_cubes
 
         # Just off the level, no vertex falls on a grid point, where faces would collapse.
-        vertices, faces, _, _ = marching_cubes(field, level * 0.9973, gradient_direction="ascent")
+        level *= 0.9973
+        vertices, faces, _, _ = marching_cubes(
+            field, level, gradient_direction="ascent", mask=_crossed(field > np.float64(level))
+        )
         vertices = (self.corner + (vertices + 0.5) * self.step - 0.5) * self.voxel
         return Mesh(vertices.astype(np.float32), faces, np.full(len(vertices), label, np.uint32))
+
+
+def _crossed(inside: Array) -> Array:
+    """Marks each cube that the surface passes through at its far corner, so that the rest are skipped."""
+    some, every = inside.copy(), inside.copy()
+    for axis in range(3):
+        for corners, merge in ((some, np.logical_or), (every, np.logical_and)):
+            along = corners.swapaxes(0, axis)
+            along[1:] = merge(along[1:], along[:-1])
+    return some & ~every
 
 
 def fill_blocks(span: Array, voxel: Voxel, size: float, most: int, margin: Array | int) -> Blocks:

@@ -1,5 +1,8 @@
 """The surface that wraps the colony: its cells, and every gap too narrow for a ball to enter."""
 
+import math
+
+import numba
 import numpy as np
 
 from cytoloom.frames import Array, Voxel
@@ -39,12 +42,24 @@ def wrap(runs: Runs, voxel: Voxel, radius: float) -> Mesh:
 def _near(mask: Array, spacing: Array) -> Array:
     """Within one radius of the mask, on a grid whose spacing is given in radii."""
     distance = np.where(mask, np.uint16(0), np.uint16(2 * _RADIUS_SQUARED))
-    for axis in range(3):
-        source = np.moveaxis(distance, axis, 0)
-        distance = distance.copy()
-        target = np.moveaxis(distance, axis, 0)
-        for shift in range(1, int(1 / spacing[axis]) + 1):
-            further = source + np.uint16(_RADIUS_SQUARED * (shift * spacing[axis]) ** 2)
-            np.minimum(target[shift:], further[:-shift], out=target[shift:])
-            np.minimum(target[:-shift], further[shift:], out=target[:-shift])
-    return distance <= _RADIUS_SQUARED
+    for axis, size in enumerate(mask.shape):
+        costs = _RADIUS_SQUARED * (np.arange(int(1 / spacing[axis]) + 1) * spacing[axis]) ** 2
+        stride = math.prod(mask.shape[axis + 1 :])
+        distance = _spread(distance.reshape(-1, size * stride), stride, costs.astype(np.uint16))
+    return distance.reshape(mask.shape) <= _RADIUS_SQUARED
+
+
+@numba.njit(cache=True, nogil=True)
+def _spread(distance: Array, stride: int, costs: Array) -> Array:
+    """The least of each distance and those n strides away in its row, which cost `costs[n]` more."""
+    least = distance.copy()
+    for row in range(len(distance)):
+        for steps in range(1, len(costs)):
+            shift, cost = steps * stride, costs[steps]
+            for target, source in (
+                (least[row, shift:], distance[row, :-shift]),
+                (least[row, :-shift], distance[row, shift:]),
+            ):
+                for at in range(len(target)):
+                    target[at] = min(target[at], np.uint16(source[at] + cost))
+    return least

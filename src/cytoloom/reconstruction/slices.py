@@ -9,6 +9,7 @@ from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.directions import unit
 from cytoloom.geometry.runs import Runs
 from cytoloom.reconstruction.models import NODES
+from cytoloom.threads import in_threads, thread_count
 
 # Voxels further from the axis than this many radii are strays, and say nothing of the rod.
 _STRAY = 4.0
@@ -43,7 +44,13 @@ def slice_cells(runs: Runs, voxel: Voxel, rows: Array, axis: Array, radius: Arra
     step = np.linalg.norm(np.diff(axis, axis=1), axis=2).mean(axis=1)
     limits = np.stack([step, (_INSIDE * radius) ** 2, (_STRAY * radius + max(voxel[1:])) ** 2], axis=1)
     nodes = np.concatenate([axis, tangent], axis=2)
-    _accumulate(runs.span, slot[runs.row], np.asarray(voxel, float), nodes, limits, sums, ends)
+    share_of = slot * thread_count() // max(len(rows), 1)
+
+    def accumulate(share: int) -> None:
+        slots = np.where(share_of == share, slot, -1)[runs.row]
+        _accumulate(runs.span, slots, np.asarray(voxel, float), nodes, limits, sums, ends)
+
+    in_threads(accumulate, range(thread_count()))
     voxels, place, place_squared, away, inside = np.moveaxis(sums[..., :5], 2, 0)
     return Slices(voxels, place, place_squared, away, inside, sums[..., 5:], ends[:, 0], ends[:, 1])
 
