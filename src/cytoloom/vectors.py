@@ -2,6 +2,7 @@
 
 Numba's own vectoriser cannot keep a block of sums in registers, and a fast matrix product needs that.
 Arrays are flat and float32, and no bounds are checked. Vectors take +, - and *, with floats too.
+Numba's cache watches only a kernel's own file: after editing what a kernel inlines, touch that file too.
 """
 
 import math
