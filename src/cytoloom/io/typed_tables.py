@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from cytoloom.errors import InputError
+from cytoloom.io.table_text import TableText, find_table
 
 MOST_BYTES = 100_000_000
 
 _BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\N{EN DASH}", "?")
-_HEADER_WITHIN = 50
 _DECIMAL = re.compile(r"\+?([0-9]{1,12}([.,][0-9]*)?|[.,][0-9]+)(e[+-]?[0-9]{1,2})?")
 _MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([.,'\s])[0-9]{3}(\1[0-9]{3}){0,2}")
@@ -97,13 +97,14 @@ def read_typed(
         raise InputError(f"{path}: there is no such file. Give a table saved as CSV.")
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path}: a table may have {MOST_BYTES // 10**6} MB. Give fewer rows.")
+
+    def is_header(cells: list[str]) -> bool:
+        names = {_name(cell, titles) for cell in cells}
+        return all(names.intersection(group) for group in needed)
+
     try:
-        lines = path.read_text("utf-8-sig").splitlines(keepends=True)
-        for start, line in enumerate(lines[:_HEADER_WITHIN]):
-            delimiter = max("\t;,", key=line.count)
-            header = [_name(title, titles) for title in line.split(delimiter)]
-            if not line.startswith("#") and all(set(group) & set(header) for group in needed):
-                return _table(path, lines, start, delimiter, titles)
+        if text := find_table(path.read_text("utf-8-sig").splitlines(keepends=True), is_header):
+            return _table(path, text, titles)
     except (UnicodeDecodeError, csv.Error) as error:
         raise InputError(
             f"{path}: it cannot be read as a table in UTF-8 ({error}). "
@@ -112,21 +113,16 @@ def read_typed(
     raise InputError(f"{path}: it needs a first row that names the columns, such as {example}.")
 
 
-def _table(path: Path, lines: list[str], start: int, delimiter: str, titles: Mapping[str, str]) -> TypedTable:
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
-    first = next(reader)
-    header = [_name(title, titles) for title in first]
+def _table(path: Path, text: TableText, titles: Mapping[str, str]) -> TypedTable:
+    header = [_name(title, titles) for title in text.titles]
     if twice := [name for name in header if name and header.count(name) > 1]:
         both = " and ".join(
-            repr(title) for title, name in zip(first, header, strict=True) if name == twice[0]
+            repr(title) for title, name in zip(text.titles, header, strict=True) if name == twice[0]
         )
         raise InputError(f"{path}: the columns {both} could each be the {twice[0]}. Keep one.")
-    table = TypedTable(path, {name: [] for name in header if name}, [], delimiter)
-    for raw in reader:
-        cells = [cell.strip() for cell in raw]
-        if not any(cells) or cells[0].startswith(("#", "```")) or raw == first:
-            continue
-        table.lines.append(start + reader.line_num)
+    table = TypedTable(path, {name: [] for name in header if name}, [], text.delimiter)
+    for line, cells in text.rows:
+        table.lines.append(line)
         if any(cells[len(header) :]):
             raise table.error(-1, "it has more values than there are titles. Write decimals with a point.")
         for name, cell in zip(header, cells + [""] * len(header), strict=False):
