@@ -136,6 +136,29 @@ def test_an_avi_that_lost_frames_is_never_read_as_a_shorter_one(tmp_path):
             list(read_video(path))
 
 
+@pytest.mark.parametrize(
+    ("table", "offset", "value"),
+    [(b"stsc", 16, FRAMES // 2), (b"stsz", 12, FRAMES // 2), (b"stsz", 96, 0x7F000000)],
+    ids=["frames in a chunk", "number of sizes", "size of a frame"],
+)
+def test_a_mov_with_a_damaged_index_is_never_read_as_a_shorter_one(tmp_path, table, offset, value):
+    path = with_header_field(film(tmp_path / "a.mov", options=REORDERED), table, offset, value)
+    with pytest.raises(InputError, match=f"of its {FRAMES} frames"):
+        probe(path)
+
+
+def test_an_edit_may_trim_the_end(tmp_path):
+    path = with_header_field(film(tmp_path / "a.mov", options=REORDERED), b"elst", 12, 600)  # milliseconds
+    assert [number_of(picture) for picture in read_video(path)] == list(range(15))
+
+
+def with_header_field(path, table, offset, value):
+    data = path.read_bytes()
+    start = data.rindex(table) + offset
+    path.write_bytes(data[:start] + value.to_bytes(4) + data[start + 4 :])
+    return path
+
+
 def test_other_files_are_refused(tmp_path):
     film(tmp_path / "real.mp4")
     film(tmp_path / "single.mp4", range(1))

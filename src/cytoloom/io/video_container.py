@@ -27,13 +27,15 @@ def damaged(path: Path, symptom: str) -> InputError:
 
 
 @contextmanager
-def open_stream(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
-    """The file's main video track."""
+def open_stream(path: Path, **options: str) -> Iterator[tuple[InputContainer, VideoStream]]:
+    """The file's main video track. `options` are those of FFmpeg's demuxer."""
     demuxer = _demuxer(path)
     with path.open("rb") as file:
         # Left to itself, FFmpeg follows playlists and references to other files and hosts.
         try:
-            container = av.open(file, "r", demuxer, container_options={"protocol_whitelist": "none"})
+            container = av.open(
+                file, "r", demuxer, container_options=options | {"protocol_whitelist": "none"}
+            )
         except av.FFmpegError, OSError:
             raise damaged(path, "its list of frames is missing or unreadable") from None
         with container:
@@ -104,7 +106,16 @@ def indexed_stamps(path: Path, container: InputContainer, stream: VideoStream) -
         if len(stamps) < len(entries) or (stamps and stamps[-1] + longest < stream.frames):
             raise damaged(path, f"it holds {len(stamps)} of its {stream.frames} frames")
         return stamps
+    if len(entries) < stream.frames:
+        _check_untrimmed_index(path)
     return [stamp for stamp, _, hidden in entries if not hidden]
+
+
+def _check_untrimmed_index(path: Path) -> None:
+    """FFmpeg's index of an MP4 or MOV leaves out what an edit trimmed, but also all after a bad entry."""
+    with open_stream(path, ignore_editlist="1") as (_, stream):
+        if (listed := len(stream.index_entries)) < stream.frames:
+            raise damaged(path, f"its index lists {listed} of its {stream.frames} frames")
 
 
 def shown_stamps(path: Path) -> list[int]:
