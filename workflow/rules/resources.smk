@@ -2,7 +2,7 @@
 
 import math
 
-from cytoloom.io.machine import memory_budget_mb
+from cytoloom.io.machine import has_gpu, memory_budget_mb
 
 # What Python and the libraries take before any image is read.
 BASE_MB = 1200
@@ -16,10 +16,7 @@ MEMORY = {}
 
 def limit_resources():
     """Of a local run, where the user has not."""
-    limits = {
-        "mem_mb": memory_budget_mb(workflow.cores),
-        "gpu_users": 1 if Path("/dev/nvidiactl").exists() else None,
-    }
+    limits = {"mem_mb": memory_budget_mb(workflow.cores), "gpu_users": int(has_gpu())}
     for name, limit in limits.items():
         if limit and workflow.global_resources.get(name).value is None:
             workflow.register_resource(name, limit)

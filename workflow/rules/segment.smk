@@ -13,6 +13,11 @@ rule segment:
         environment("segment")
     threads: shared_cores("segment")
     resources:
-        **sized("segment", bytes_a_voxel=60 if RUN.plan.config.segment.method in ("lcuts", "bact3d") else 20, seconds_a_megavoxel=5, gpu=RUN.plan.config.uses_unet),
+        **sized(
+            "segment",
+            bytes_a_voxel=60 if RUN.plan.config.segment.method in ("lcuts", "bact3d") else 20,
+            seconds_a_megavoxel=5,
+            gpu=RUN.plan.config.uses_unet,
+        ),
     script:
         "../scripts/segment.py"

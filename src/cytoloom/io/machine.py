@@ -1,4 +1,4 @@
-"""How much memory a local run allows its jobs."""
+"""What this machine offers the jobs of a local run."""
 
 from pathlib import Path
 
@@ -6,6 +6,11 @@ import psutil
 
 # As on a usual laptop or cluster node. It keeps full-size stacks from running side by side on a few cores.
 MB_A_CORE = 2000
+
+
+def has_gpu() -> bool:
+    """Without importing torch."""
+    return Path("/dev/nvidiactl").exists()
 
 
 def memory_budget_mb(cores: int) -> int:
