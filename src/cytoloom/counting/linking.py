@@ -51,7 +51,7 @@ def _at_rest(watch: Watch, edges: Array, min_stay: float) -> np.recarray:
 
 
 def _parts(track: np.recarray, min_confidence: float) -> Iterator[np.recarray]:
-    """A track may begin on the glove or on a mole, and may pass from one mosquito to the next in its place."""
+    """A track may begin on the glove or on a mole, or pass from one mosquito to the next in its place."""
     sure, inside = (median_filter(values, 7, mode="mirror") for values in (track.confidence, track.depth))
     kept = track[(sure >= min_confidence) & (inside >= 0)].view(np.recarray)
     gaps = kept.since[1:] - kept.until[:-1]
