@@ -1,6 +1,7 @@
 """Link sightings into stays: runs on the window that are sure, slow, and as long as the other mosquitoes."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 from scipy.ndimage import median_filter
@@ -16,20 +17,30 @@ _JITTER, _WALK = 0.3, 2.0  # body lengths, and body lengths a second
 _FARTHEST = 0.9
 # What is under this share of the sure mosquitoes' length is a leg or a speck.
 _SURE, _RUNT = 0.6, 0.6
+_USUAL_CONFIDENCE, _DOUBT = 0.7, 1.75
 
 
-def stays(watch: Watch, edges: Array, settings: MosquitoSettings) -> Iterator[np.recarray]:
+def stays(watch: Watch, edges: Array, settings: MosquitoSettings) -> list[np.recarray]:
     """The sightings of each stay. `edges` are the times at which the frames start, and the last one ends."""
     seen = _at_rest(watch, edges, settings.min_stay)
     sure = seen.length[(seen.depth > 0) & (seen.confidence > _SURE)]
     shortest = _RUNT * np.median(sure) if len(sure) else 0
-    tracks = _linked(seen)
+    tracks, found = _linked(seen), []
     order = np.argsort(tracks, kind="stable")
     for members in np.split(order, np.flatnonzero(np.diff(tracks[order])) + 1) if len(seen) else ():
         for stay in _parts(seen[members].view(np.recarray), settings.min_confidence):
             is_steady = 2 * len(stay) > np.ptp(stay.look) + 1
             if is_steady and np.median(stay.length) >= shortest and not _is_in_flight(stay):
-                yield stay
+                found.append(stay)
+    return _without_blemishes(found, settings.min_confidence)
+
+
+def _without_blemishes(stays: list[np.recarray], min_confidence: float) -> list[np.recarray]:
+    """What is never seen to come or go may be a hair or a mole, so it must be nearly as sure as the rest."""
+    moved = np.array([stay.arrived[0] or stay.left[-1] for stay in stays], bool)
+    confidence = np.array([np.median(stay.confidence) for stay in stays])
+    usual = np.median(confidence[moved]) if moved.any() else _USUAL_CONFIDENCE
+    return list(compress(stays, moved | (confidence >= _DOUBT * min_confidence * usual)))
 
 
 def _at_rest(watch: Watch, edges: Array, min_stay: float) -> np.recarray:

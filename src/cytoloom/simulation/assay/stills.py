@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
@@ -13,12 +14,20 @@ from cytoloom.simulation.assay.scene import Scene, paint_scene, screwed
 from cytoloom.simulation.assay.surfaces import netted, spotted
 
 # Pixels from head to tail. The detector zooms to the usual lengths once it has seen a few mosquitoes.
-_USUAL, _ANY = (17, 36), (12, 100)
+_USUAL, _ANY = (17, 36), (12, 70)
 
 
 def marked_still(rng: Generator, size: Size = (256, 256)) -> tuple[Array, Array]:
     """A piece of a frame, and the x, y and length of each mosquito that sits in it, on the glove too."""
-    length = spread(rng, *(_USUAL if rng.random() < 0.7 else _ANY))
+    length = spread(rng, *(_USUAL if rng.random() < 0.85 else _ANY))
+    if rng.random() > 0.2:
+        return _marked(rng, size, length)
+    # As the detector sees a close-up: shrunk, and thus sharper than any lens would draw it.
+    rgb, places = _marked(rng, (2 * size[0], 2 * size[1]), 2 * length)
+    return cv2.resize(rgb, size, interpolation=cv2.INTER_AREA), (places - (0.5, 0.5, 0)) / 2
+
+
+def _marked(rng: Generator, size: Size, length: float) -> tuple[Array, Array]:
     radius = max(90, length * spread(rng, 3.5, 16))
     centre = np.divide(size, 2) + heading(rng.uniform(0, 2 * np.pi)) * radius * 1.05 * rng.random() ** 2
     scene = paint_scene(rng, size, centre, radius, length)
@@ -26,7 +35,7 @@ def marked_still(rng: Generator, size: Size = (256, 256)) -> tuple[Array, Array]
         places, head = rng.random((3, 2)) * size, length * spread(rng, 0.2, 1)
         scene = replace(scene, picture=screwed(rng, scene.picture, places, rng.uniform(0, 7, 3), head))
     room = min(24, size[0] * size[1] / (1.1 * length) ** 2 + 1.5)
-    count = 0 if rng.random() < 0.06 else 1 + rng.poisson(room * rng.random())
+    count = 0 if rng.random() < 0.1 else 1 + rng.poisson(room * rng.random())
     return _filmed(rng, scene, length, count)
 
 

@@ -40,9 +40,9 @@ def skin(rng: Generator, size: Size, colour: Array, length: float) -> Array:
     if rng.random() < 0.3:
         veins = stroked(size, _strokes(rng, size, room / 2, 8 * length, 0.15), length * rng.uniform(0.1, 0.5))
         picture = over(picture, colour * (0.7, 0.8, 0.9), blurred(veins, length * 0.15) * rng.uniform(0.3, 1))
-    if rng.random() < 0.4:
-        hairs = _strokes(rng, size, room * spread(rng, 1, 25), length * spread(rng, 0.5, 4), 0.12)
-        cover = stroked(size, hairs, length * spread(rng, 0.008, 0.035))
+    if rng.random() < 0.55:
+        hairs = _strokes(rng, size, room * spread(rng, 1, 25), length * spread(rng, 0.4, 3.5), 0.12)
+        cover = stroked(size, hairs, length * spread(rng, 0.01, 0.05))
         picture = over(picture, colour * rng.uniform(0.05, 0.7), cover * rng.uniform(0.4, 1))
     return spotted(rng, picture, colour * rng.uniform(0.15, 0.8), length) if rng.random() < 0.5 else picture
 
