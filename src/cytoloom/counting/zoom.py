@@ -1,7 +1,7 @@
 """Choose the zoom at which a video's mosquitoes have the length that the network knows best.
 
-Seen too closely, hairs, mesh and the bands of a leg pass for small mosquitoes, and outnumber the real ones. So
-the lengths are surveyed at fixed zooms, whatever the present one, and large, sure bodies have the most say.
+Seen too closely, hairs, mesh and the bands of a leg pass for small mosquitoes, and outnumber the real ones.
+So lengths are surveyed at fixed zooms, whatever the present one, and large, sure bodies have the most say.
 """
 
 from collections import deque
