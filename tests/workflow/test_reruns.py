@@ -3,9 +3,11 @@
 import os
 import shutil
 
+import numpy as np
 import pytest
 
 from cytoloom.io import sources
+from cytoloom.io.stacks import write_stack
 from cytoloom.io.weights import shipped_weights
 from cytoloom.locations import PACKAGE, bundled
 from cytoloom.pipeline import jobs
@@ -64,6 +66,13 @@ def test_new_weights_under_the_old_name_are_noticed(bench, stack):
         assert bench.run(stack, **{"segment.weights": "mine.safetensors"}) == {"a/segment", *FROM_REFINE}
 
 
+def test_a_new_psf_under_the_old_name_is_noticed(bench, stack):
+    psf, squares = bench.folder / "psf.ome.tif", (np.mgrid[-4:5, -4:5, -4:5] ** 2).sum(axis=0)
+    for spread in (3, 5):
+        write_stack(psf, np.exp(-squares / spread), (0.2, 0.1, 0.1))
+        assert bench.run(stack, psf=psf) == {"a/deconvolve", "a/preview", "all/report"}
+
+
 def test_a_change_in_library_code_reruns_only_the_steps_that_use_it(bench, stack, monkeypatch):
     digest = sources._digest
     monkeypatch.setattr(
@@ -120,6 +129,13 @@ def test_deleted_intermediates_come_back_only_for_the_steps_that_read_them(bench
     assert bench.run(stack, **{"track.close_gaps": False}) == {"a/prepare", *FROM_TRACK}
 
 
+def test_an_intermediate_that_comes_back_brings_those_that_it_is_made_from(bench, stack):
+    for name in ("prepared", "deconvolved", "intermediate"):
+        shutil.rmtree(bench.out / "samples/a" / name)
+    assert bench.run(stack) == set()
+    assert bench.run(stack, **{"measure.neighbourhood": 2}) == EVERYTHING - {"a/deconvolve", "a/register"}
+
+
 def test_a_deleted_or_truncated_result_is_made_again_alone(bench, stack):
     (bench.out / "samples/a/labels/t0001.ome.tif").unlink()
     (bench.out / "cells.csv").write_text("cut sho")
@@ -132,6 +148,16 @@ def test_big_stacks_can_be_discarded_as_each_sample_finishes(bench):
     assert not any((bench.out / "samples/a" / name).exists() for name in ("prepared", "deconvolved"))
     assert bench.run(stack, keep_intermediates=False) == set()
     assert bench.run(stack, until="deconvolve") == {"a/prepare", "a/deconvolve"}
+
+
+def test_a_stack_that_is_made_again_for_a_forced_job_is_not_discarded_before_it(bench):
+    stack = bench.stack("a.ome.tif")
+    bench.run(stack, keep_intermediates=False)
+    forced = bench.plan(stack, keep_intermediates=False)
+    forced.begin()
+    bench.pretend(forced, forced.schedule.job("prepare", "a", "t0000"))
+    forced.folder.release()
+    assert (bench.out / "samples/a/prepared").exists()
 
 
 def test_until_refine_leaves_labels_and_a_full_run_carries_on_from_there(bench):

@@ -96,9 +96,11 @@ class Config(Section):
         if name == "voxel" and isinstance(value, list):
             value = " ".join(map(str, value))
         try:
-            return getattr(SampleRow.model_validate({"path": "any", name: value}), name)
+            read = getattr(SampleRow.model_validate({"path": "any", name: value}), name)
         except ValidationError as error:
             raise ValueError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+        # Jobs read the config from JSON, where pydantic takes a path only as text.
+        return str(read) if isinstance(read, Path) else read
 
     @field_validator("inputs", mode="before")
     @classmethod
