@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 
+from cytoloom.cli.summary import failure_message
 from cytoloom.errors import InputError
 from cytoloom.io import results
 
@@ -42,6 +43,14 @@ def test_a_full_disk_at_any_write_is_followed_by_the_same_results(bench, monkeyp
     assert last_good > 30
 
 
+def test_a_full_disk_is_named_when_numpy_meets_it(bench):
+    run = bench.plan(bench.stack("a.ome.tif"))
+    job = run.ledger.pending()[0]
+    (bench.out / "logs/a").mkdir(parents=True)
+    (bench.out / f"logs/{job.name}.log").write_text("Failed: OSError: 124416 requested and 15096 written")
+    assert "the disk is full" in failure_message(job, run.folder)
+
+
 def test_two_runs_on_one_folder_are_refused(bench):
     stack = bench.stack("a.ome.tif")
     first = bench.plan(stack)
@@ -64,6 +73,14 @@ def test_a_job_that_outlives_its_run_writes_nothing(bench):
     with pytest.raises(SystemExit, match="newer run"):
         orphan.finish()
     assert snapshot(bench.out) == before
+
+
+def test_a_job_that_starts_just_after_an_interrupt_stops(bench):
+    run = bench.plan(bench.stack("a.ome.tif"))
+    run.begin()
+    run.folder.dismiss_jobs()
+    run.folder.release()
+    assert bench.task(run, run.ledger.pending()[0]).is_superseded()
 
 
 def test_someone_elses_files_are_neither_replaced_nor_cleaned(bench):

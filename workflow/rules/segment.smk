@@ -15,7 +15,7 @@ rule segment:
     resources:
         **sized(
             "segment",
-            bytes_a_voxel=60 if RUN.plan.config.segment.method in ("lcuts", "bact3d") else 20,
+            bytes_a_voxel=100 if RUN.plan.config.segment.method in ("lcuts", "bact3d") else 20,
             seconds_a_megavoxel=5,
             gpu=RUN.plan.config.uses_unet,
         ),

@@ -79,7 +79,9 @@ def execute(run: Run, words: list[str]) -> ProgressBar:
     if str(bundled("profiles") / "slurm") in words and shutil.which("sbatch") is None:
         raise InputError("--profile slurm needs `sbatch` on the PATH. Run it on the cluster's login node.")
     if str(bundled("profiles") / "local") in words and "conda" not in words:
-        run.warm.start_early()
+        # It inherits the log, so that Ctrl-C cannot put its traceback, or a fork's, on the terminal.
+        with _output_to(run.folder.root / SNAKEMAKE_LOG):
+            run.warm.start_early()
     from snakemake.logging import logger
 
     _check(words)
@@ -126,7 +128,8 @@ def _profile_folder(profile: str) -> Path | str:
 @contextmanager
 def _output_to(path: Path) -> Iterator[None]:
     path.parent.mkdir(exist_ok=True)
-    with path.open("w", buffering=1, encoding="utf-8") as log, redirect_stdout(log), redirect_stderr(log):
+    path.write_bytes(b"")
+    with path.open("a", buffering=1, encoding="utf-8") as log, redirect_stdout(log), redirect_stderr(log):
         # Jobs write to the descriptor itself until they open their own logs.
         terminal = os.dup(2)
         os.dup2(log.fileno(), 2)

@@ -75,7 +75,8 @@ def failure_message(job: Job, folder: ResultsFolder) -> str:
         cause = (
             "it could not be started. Check the free disk space and, on a cluster, the partition and account"
         )
-    if os.strerror(errno.ENOSPC) in cause:
+    # NumPy, which writes the stacks, has words of its own for that.
+    if os.strerror(errno.ENOSPC) in cause or re.fullmatch(r"OSError: \d+ requested and \d+ written", cause):
         cause = DISK_FULL
     subject = f" of sample {job.sample.name}" if job.sample else ""
     return f"Step {job.stage.step}{subject} failed: {cause.rstrip('.')}.\nLog: {_short(folder.root / log)}"

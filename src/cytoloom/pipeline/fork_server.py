@@ -4,6 +4,7 @@ It computes nothing and starts no thread, which is what makes forking safe. When
 ends, however that happens, its socket closes, and it takes its jobs with it.
 """
 
+import ctypes
 import gc
 import json
 import multiprocessing
@@ -20,6 +21,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any, TypedDict
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
+_PR_SET_PDEATHSIG = 1
 
 
 class Imports(TypedDict):
@@ -78,6 +80,8 @@ def _wake_numba() -> None:
 
 
 def _work(request: dict[str, Any], servers_descriptors: list[int]) -> None:
+    # If the server is killed, the run counts this job as failed. It must not carry on unseen.
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     for descriptor in servers_descriptors:
         os.close(descriptor)
     signal.signal(signal.SIGINT, signal.default_int_handler)

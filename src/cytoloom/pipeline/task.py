@@ -147,19 +147,22 @@ class Task:
 
     def _commit(self, record: Record) -> None:
         self._stop_if_superseded()
+        # What is made again has a reader waiting, which may be on record too if it was forced.
+        is_repeat = self._ledger.record(self._job) is not None
         self._folder.commit(self._scratch, self._job.home, self._job.record, record)
-        if self._job.sample:
+        if self._job.sample and not is_repeat:
             self._ledger.discard_bulky(self._job.sample_key)
         (self._folder.root / self._job.marker).touch()
         self.is_finished = True
 
     def is_superseded(self) -> bool:
-        return self._folder.token != self._token
+        # A job that starts just after Ctrl-C finds no token at all.
+        return self._token is None or self._folder.token != self._token
 
     def _stop_if_superseded(self) -> None:
         # Jobs outlive a killed run. They must not write into the next one's folder.
         if self.is_superseded():
-            raise SystemExit("A newer run has taken over this folder.")
+            raise SystemExit("The run was interrupted, or a newer run has taken over this folder.")
 
     def _versions(self) -> dict[str, str]:
         found = {"cytoloom": self.plan.version, "python": platform.python_version()}

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 
 from cytoloom.io.sources import imported_by
 from cytoloom.locations import bundled
@@ -43,7 +43,7 @@ class WarmProcess:
     def start_early(self) -> None:
         """Let it import while Snakemake starts."""
         if self._is_worthwhile and not any(job.stage.name in _NEVER_FORKED for job in self._ledger.pending()):
-            self._requests()
+            self._living_server()
 
     def run(
         self, stage: str, script: str, threads: int, observed: Callable[[int], AbstractContextManager[object]]
@@ -55,15 +55,19 @@ class WarmProcess:
             "threads": threads,
             "folder": str(self._ledger.folder.root),
         }
+        server, requests = self._living_server()
         ours, theirs = os.pipe()
         with os.fdopen(ours) as answers:
-            with os.fdopen(theirs, "w"):
-                socket.send_fds(self._requests(), [json.dumps(request).encode()], [theirs])
-            if not (pid := answers.readline()):
-                return 1
-            self._has_forked = True
-            with observed(int(pid)):
-                return int(answers.readline() or 1)
+            with os.fdopen(theirs, "w"), suppress(ConnectionError):
+                socket.send_fds(requests, [json.dumps(request).encode()], [theirs])
+            if pid := answers.readline():
+                self._has_forked = True
+                with observed(int(pid)):
+                    if status := answers.readline():
+                        return int(status)
+        # Only a dying server gives no answer. Once it is gone, the next job starts another.
+        server.wait()
+        return 1
 
     def stop(self) -> None:
         """End the server, and any job that it still has."""
@@ -72,9 +76,11 @@ class WarmProcess:
             requests.close()
             process.wait()
 
-    def _requests(self) -> socket.socket:
+    def _living_server(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
         with self._lock:
-            if self._server is None:
+            # A server that was killed, say for lack of memory, must not fail the other samples too.
+            if self._server is None or self._server[0].poll() is not None:
+                self.stop()
                 ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
                 command = [sys.executable, "-P", "-m", "cytoloom.pipeline.fork_server"]
                 with theirs:
@@ -86,7 +92,7 @@ class WarmProcess:
                         | dict.fromkeys(THREAD_VARIABLES, "1"),
                     )
                 self._server = process, ours
-            return self._server[1]
+            return self._server
 
     def _imports(self) -> dict[str, Imports]:
         config, scripts = self._ledger.schedule.plan.config, bundled("workflow") / "scripts"
