@@ -34,6 +34,15 @@ def test_learning_waits_only_for_the_stacks_that_it_reads(bench):
     assert [job.name for job in learn.reads] == ["b/prepare-t0000"]
 
 
+def test_stacks_are_not_discarded_before_learning_has_read_them(bench):
+    run = bench.plan(bench.stack("a.ome.tif"), **ADAPT | {"until": "adapt", "keep_intermediates": False})
+    run.begin()
+    for job in run.ledger.wanted("a"):
+        bench.pretend(run, job)
+    run.folder.release()
+    assert (bench.out / "samples/a/prepared").exists()
+
+
 def test_a_model_is_not_deleted_by_the_run_that_is_to_use_it(bench):
     stack = bench.stack("a.ome.tif")
     bench.run(stack, **ADAPT)

@@ -11,6 +11,7 @@ from cytoloom.cli.terminal import complain, say
 from cytoloom.errors import InputError
 from cytoloom.io.results import ResultsFolder
 from cytoloom.pipeline.config import Config
+from cytoloom.pipeline.ledger import Ledger, State
 from cytoloom.pipeline.plan import Plan
 from cytoloom.pipeline.planning import make_plan
 from cytoloom.pipeline.run import Run
@@ -51,7 +52,8 @@ def analyse(config: Config, words: list[str], *, only_ask: bool = False, insist:
             complain("Interrupted. The same command carries on from here.")
             return 130
         # On a cluster, a failure is reported for every job that shares its allocation.
-        unfinished = [job for job in outcome.failed if not run.ledger.record(job)]
+        now = Ledger(run.schedule, folder)
+        unfinished = [job for job in outcome.failed if now.state(job) is not State.WHOLE]
         first = [job for job in unfinished if not {*job.reads, *job.after}.intersection(unfinished)]
         failed = {job: failure_message(job, folder) for job in first}
         for message in dict.fromkeys(failed.values()) or [_snakemake_failure(outcome.errors, folder)]:

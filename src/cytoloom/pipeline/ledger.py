@@ -54,9 +54,10 @@ class Ledger:
     def needs(self, job: Job) -> list[Job]:
         """The jobs whose markers this one waits for.
 
-        A finished job leaves out what has been trimmed, so making that again does not set it off.
+        A whole job leaves out what has been trimmed, so making that again does not set it off.
+        A trimmed one is asked for only to run again, and then needs all that it reads.
         """
-        hard = job.reads if self.state(job) is State.PENDING else []
+        hard = [] if self.state(job) is State.WHOLE else job.reads
         soft = [other for other in (*job.reads, *job.after) if other not in hard]
         unmet = State.PENDING if self.state(job) is State.PENDING else State.WHOLE
         return hard + [other for other in soft if self.state(other) in (State.WHOLE, unmet)]
@@ -93,7 +94,8 @@ class Ledger:
         if config.keep_intermediates or config.until in ("prepare", "deconvolve"):
             return
         records = {job: self.record(job) for job in self.wanted(sample_key)}
-        if all(records.values()):
+        learn = self.schedule.job("learn", ALL, ALL) if "learn" in self.schedule.stages else None
+        if all(records.values()) and (learn is None or self.record(learn)):
             for job, record in records.items():
                 self.folder.remove(
                     job.home, [name for name in record.files if is_bulky(name)] if record else []
