@@ -16,6 +16,7 @@ from colonies import BIOFILM_DATA
 from segmentation_cases import VOXEL, dense_colony, image, tilted_psf
 
 from cytoloom import reconstruct
+from cytoloom.geometry.rods import straight_rods
 from cytoloom.io.stacks import read_stack, write_stack
 from cytoloom.io.tables import read_table
 from cytoloom.reconstruction.settings import ReconstructSettings
@@ -23,7 +24,6 @@ from cytoloom.scoring.labels import match_cells
 from cytoloom.simulation.colony import Strain, grow_colony
 from cytoloom.simulation.imaging import Imaging, image_rods
 from cytoloom.simulation.optics import PsfShape
-from cytoloom.simulation.rods import straight_rods
 
 OTHERS = {
     "rod": ReconstructSettings(method="rod"),

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from cytoloom.frames import LabelFrame
+from cytoloom.geometry.rods import paint, straight_rods
 from cytoloom.simulation.colony import grow_colony
-from cytoloom.simulation.rods import paint, straight_rods
 
 VOXEL = (0.1, 0.1, 0.1)
 BIOFILM_DATA = (

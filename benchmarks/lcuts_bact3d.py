@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 from scipy import ndimage
 
+from cytoloom.geometry.rods import paint
 from cytoloom.scoring.labels import f1, match_cells
 from cytoloom.segmentation.settings import SegmentSettings
 from cytoloom.segmentation.step import segment
@@ -12,7 +13,6 @@ from cytoloom.simulation.colony import Strain, grow_colony
 from cytoloom.simulation.imaging import Imaging, image_rods
 from cytoloom.simulation.layers import layered_film, monolayer
 from cytoloom.simulation.optics import PsfShape
-from cytoloom.simulation.rods import paint
 from cytoloom.simulation.staining import Stain
 
 STAINS = {"cytosol": Stain(mottle=0.08), "membrane": Stain(membrane=1, emitters=3000), "flat": None}

@@ -7,11 +7,11 @@ from spoiling import roughen, spoil
 from cytoloom.frames import LabelFrame
 from cytoloom.geometry.capsules import capsules
 from cytoloom.geometry.moments import moments
-from cytoloom.refinement.shape_classes import shape_class
+from cytoloom.geometry.rods import paint
+from cytoloom.measurement.shape_classes import shape_class
 from cytoloom.refinement.step import refine
 from cytoloom.scoring.labels import f1
 from cytoloom.simulation.colony import Strain, grow_colony
-from cytoloom.simulation.rods import paint
 
 
 def colonies(rng):

@@ -8,10 +8,10 @@ import pandas as pd
 
 from cytoloom.frames import LabelFrame
 from cytoloom.geometry.moments import moments
+from cytoloom.geometry.rods import paint, straight_rods
 from cytoloom.reporting.measures import CELL_HISTOGRAMS
 from cytoloom.reporting.results import RunRecord, SampleResults
 from cytoloom.reporting.step import preview, report
-from cytoloom.simulation.rods import paint, straight_rods
 
 VOXEL = (0.1, 0.1, 0.1)
 COLUMNS = (*CELL_HISTOGRAMS["biofilm"], *(f"measure_{index}" for index in range(16)))

@@ -6,8 +6,8 @@ import pandas as pd
 import tifffile
 from scipy import ndimage, signal
 
+from cytoloom.geometry.rods import paint, straight_rods
 from cytoloom.simulation.colony import Strain, grow_colony
-from cytoloom.simulation.rods import paint, straight_rods
 
 VOXEL = (0.1, 0.1, 0.1)
 

@@ -11,10 +11,10 @@ import pandas as pd
 from spoiling import roughen, spoil
 
 from cytoloom import measure
+from cytoloom.geometry.rods import paint
 from cytoloom.measurement.sample import tabulate
 from cytoloom.measurement.settings import MeasureSettings
 from cytoloom.simulation.colony import Strain, grow_colony
-from cytoloom.simulation.rods import paint
 
 VOXEL, SHAPE = (0.1, 0.1, 0.1), (36, 130, 130)
 

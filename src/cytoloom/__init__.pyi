@@ -1,13 +1,13 @@
 from .adaptation.step import learn_look as learn_look
 from .adaptation.step import render_scenes as render_scenes
 from .adaptation.step import tune_model as tune_model
-from .counting.picture import Still as Still
 from .counting.step import count_mosquitoes as count_mosquitoes
 from .deconvolution.step import deconvolve as deconvolve
 from .errors import InputError as InputError
 from .frames import LabelFrame as LabelFrame
 from .io.video import read_video as read_video
 from .measurement.step import measure as measure
+from .picture import Still as Still
 from .preparation.step import prepare as prepare
 from .reconstruction.step import reconstruct as reconstruct
 from .refinement.step import refine as refine

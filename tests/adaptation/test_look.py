@@ -14,10 +14,10 @@ from cytoloom.adaptation.networks import Generator
 from cytoloom.adaptation.settings import AdaptSettings, choose_stacks
 from cytoloom.adaptation.step import learn_look, look_of, render_scenes
 from cytoloom.errors import InputError
+from cytoloom.geometry.rods import straight_rods
 from cytoloom.io.looks import read_look, read_scenes, write_look, write_scenes
 from cytoloom.simulation.imaging import Imaging, image_rods
 from cytoloom.simulation.optics import PsfShape
-from cytoloom.simulation.rods import straight_rods
 from cytoloom.simulation.staining import Stain
 from cytoloom.training.material import Material
 from cytoloom.training.recipe import fine_tuning

@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 
 import cytoloom
-from cytoloom.counting.picture import Still
 from cytoloom.counting.settings import MosquitoSettings
 from cytoloom.counting.watching import watch
 from cytoloom.io.mosquito_weights import check_weights, read_model, write_model
 from cytoloom.io.weights import shipped_weights
+from cytoloom.picture import Still
 from cytoloom.simulation.assay.film import Film
 from cytoloom.training.mosquito.course import train
 

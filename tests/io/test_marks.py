@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from cytoloom.cli import main
-from cytoloom.counting.picture import Still
 from cytoloom.errors import InputError
 from cytoloom.io.marks import read_marked
 from cytoloom.io.video_writer import write_video
+from cytoloom.picture import Still
 
 
 @pytest.fixture(autouse=True)

@@ -5,11 +5,11 @@ from scipy.spatial.transform import Rotation
 from skimage.measure import regionprops_table
 
 from cytoloom import InputError, measure
+from cytoloom.geometry.rods import Rods, paint, straight_rods
 from cytoloom.io.measurements import read_measurements, write_measurements
 from cytoloom.measurement import columns
 from cytoloom.measurement.settings import MeasureSettings
 from cytoloom.simulation.colony import Strain, grow_colony
-from cytoloom.simulation.rods import Rods, paint, straight_rods
 
 VOXEL = (0.1, 0.1, 0.1)
 RADIUS, FLOOR = 0.4, 0.53

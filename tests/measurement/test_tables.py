@@ -6,12 +6,12 @@ import pytest
 from scipy import stats
 
 from cytoloom import InputError, measure
+from cytoloom.geometry.rods import paint, straight_rods
 from cytoloom.measurement import columns, reference
 from cytoloom.measurement.conditions import compare_conditions
 from cytoloom.measurement.sample import tabulate
 from cytoloom.measurement.settings import MeasureSettings
 from cytoloom.registration.transform import Transform
-from cytoloom.simulation.rods import paint, straight_rods
 
 VOXEL = (0.1, 0.1, 0.1)
 TIMES = dict(zip(range(3, 12), [0, 6, 12, 18, 27, 30, 36, 42, 48], strict=True))

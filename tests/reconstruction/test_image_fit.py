@@ -3,8 +3,8 @@ import pytest
 from scipy import ndimage
 
 from cytoloom import InputError, reconstruct
+from cytoloom.geometry.rods import Rods, paint, straight_rods
 from cytoloom.reconstruction.image_fit import method
-from cytoloom.simulation.rods import Rods, paint, straight_rods
 
 VOXEL, SHAPE = (0.1, 0.1, 0.1), (40, 64, 64)
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from cytoloom import InputError, reconstruct
-from cytoloom.simulation.rods import Rods, paint
+from cytoloom.geometry.rods import Rods, paint
 
 VOXEL = (0.1, 0.1, 0.1)
 

@@ -3,10 +3,10 @@ import pytest
 from scipy import ndimage
 
 from cytoloom import InputError, reconstruct
+from cytoloom.geometry.rods import paint, straight_rods
 from cytoloom.io.meshes import read_ply, write_ply
 from cytoloom.reconstruction.mesh import Mesh
 from cytoloom.reconstruction.settings import ReconstructSettings
-from cytoloom.simulation.rods import paint, straight_rods
 
 VOXEL = (0.1, 0.1, 0.1)
 OUTLINE = ReconstructSettings(method="outline")

@@ -7,14 +7,14 @@ from skimage.segmentation import expand_labels, watershed
 from cytoloom.errors import InputError
 from cytoloom.geometry.capsules import capsules
 from cytoloom.geometry.moments import moments
-from cytoloom.refinement.graph_cuts import recursive_cuts, symmetric
-from cytoloom.refinement.medial_axis import depth_map
+from cytoloom.geometry.rods import Rods, paint
+from cytoloom.lcuts.graph_cuts import recursive_cuts, symmetric
+from cytoloom.lcuts.medial_axis import depth_map
+from cytoloom.measurement.shape_classes import shape_class
 from cytoloom.refinement.settings import RefineSettings
-from cytoloom.refinement.shape_classes import shape_class
 from cytoloom.refinement.step import refine, refine_in_detail
 from cytoloom.scoring.labels import f1
 from cytoloom.simulation.colony import Strain, grow_colony
-from cytoloom.simulation.rods import Rods, paint
 
 VOXEL = (0.1, 0.1, 0.1)
 PAIRS = {

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from cytoloom.refinement.linear_clusters import linear_clusters
+from cytoloom.geometry.rods import paint
+from cytoloom.lcuts.linear_clusters import linear_clusters
 from cytoloom.refinement.settings import RefineSettings
 from cytoloom.refinement.step import refine
 from cytoloom.scoring.labels import f1
 from cytoloom.simulation.colony import Strain, grow_colony
-from cytoloom.simulation.rods import paint
 
 VOXEL = (0.1, 0.1, 0.1)
 REFINED = RefineSettings(method="refined_lcuts")

@@ -12,13 +12,13 @@ from cytoloom.assay.experiment import combine
 from cytoloom.assay.overlay import annotated
 from cytoloom.assay.tables import tabulate
 from cytoloom.counting.landings import find_landings
-from cytoloom.counting.picture import Still
 from cytoloom.counting.records import CORNER, SIGHTING, Watch
 from cytoloom.counting.settings import MosquitoSettings
 from cytoloom.io.reports import read_preview, write_preview
 from cytoloom.io.video import probe
 from cytoloom.io.video_writer import write_video
 from cytoloom.io.watches import read_watch, write_watch
+from cytoloom.picture import Still
 from cytoloom.reporting.assay.results import AssayPreview
 from cytoloom.reporting.assay.step import preview, report
 from cytoloom.reporting.results import RunRecord

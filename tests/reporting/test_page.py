@@ -13,6 +13,7 @@ from cytoloom.reporting.budget import shown_frames
 from cytoloom.reporting.encoding import weight
 from cytoloom.reporting.figures.lineages import lineage_trees
 from cytoloom.reporting.figures.surfaces import surface_maps
+from cytoloom.reporting.results import Preview
 from cytoloom.reporting.settings import ReportSettings
 from cytoloom.reporting.step import preview, report
 from cytoloom.reporting.thinning import thinned
@@ -33,7 +34,7 @@ def test_every_plot_is_also_a_pdf(colony, tmp_path):
         in part.pictures["alignment"].caption
     )
     write_preview(tmp_path / "preview.json", part)
-    assert read_preview(tmp_path / "preview.json").model_dump_json() == part.model_dump_json()
+    assert read_preview(tmp_path / "preview.json", Preview).model_dump_json() == part.model_dump_json()
 
 
 def test_the_viewer_holds_the_labels_and_their_measures(colony, film):

@@ -3,12 +3,12 @@ import pytest
 from scipy import ndimage
 
 import cytoloom
+from cytoloom.geometry.rods import nearest_axis
 from cytoloom.scoring.labels import f1
 from cytoloom.segmentation.settings import SegmentSettings
 from cytoloom.segmentation.step import segment_in_detail
 from cytoloom.simulation.colony import Strain
 from cytoloom.simulation.layers import layered_film, monolayer
-from cytoloom.simulation.rods import nearest_axis
 
 LCUTS, BACT3D = SegmentSettings(method="lcuts"), SegmentSettings(method="bact3d")
 

@@ -3,8 +3,8 @@ from itertools import islice, pairwise
 import numpy as np
 import pytest
 
+from cytoloom.geometry.rods import paint, straight_rods
 from cytoloom.simulation.colony import Strain, grow_colony
-from cytoloom.simulation.rods import paint, straight_rods
 from cytoloom.simulation.swarm import settle_swarm
 
 VOXEL = (0.1, 0.1, 0.1)

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from cytoloom.cli import main
+from cytoloom.geometry.rods import straight_rods
 from cytoloom.io.stacks import read_stack
 from cytoloom.simulation.imaging import Imaging, image_rods
 from cytoloom.simulation.optics import PsfShape
-from cytoloom.simulation.rods import straight_rods
 from cytoloom.simulation.staining import Stain
 
 VOXEL = (0.1, 0.1, 0.1)

@@ -7,12 +7,12 @@ import pytest
 from cytoloom.errors import InputError
 from cytoloom.frames import LabelFrame
 from cytoloom.geometry.contacts import contacts
+from cytoloom.geometry.rods import paint
 from cytoloom.registration.step import register
 from cytoloom.registration.transform import Transform
 from cytoloom.scoring.labels import f1
 from cytoloom.scoring.lineages import score_lineage
 from cytoloom.simulation.colony import Strain, grow_colony
-from cytoloom.simulation.rods import paint
 from cytoloom.tracking.lineage import lineage_graph, lineage_table
 from cytoloom.tracking.settings import TrackSettings
 from cytoloom.tracking.step import follow, track

@@ -3,7 +3,7 @@ from harness import job
 from cytoloom.io.reports import read_preview, write_figures
 from cytoloom.io.tables import read_table
 from cytoloom.pipeline.config import UNITS
-from cytoloom.reporting.results import RunRecord
+from cytoloom.reporting.results import Preview, RunRecord
 from cytoloom.reporting.step import report
 
 config, samples = job.plan.config, job.plan.samples
@@ -18,7 +18,7 @@ run = RunRecord(
     UNITS,
 )
 page, figures = report(
-    (read_preview(job.input("preview", sample=sample)) for sample in samples),
+    (read_preview(job.input("preview", sample=sample), Preview) for sample in samples),
     frames,
     run,
     read_table(comparison) if comparison.exists() else None,

@@ -8,10 +8,10 @@ import torch
 from scipy.optimize import nnls
 
 from cytoloom.adaptation.examples import Example
+from cytoloom.geometry.rods import Rods
 from cytoloom.segmentation.unet.network import MODEL_VOXEL
 from cytoloom.simulation.imaging import expected_photons
 from cytoloom.simulation.optics import PsfShape, transfer_function
-from cytoloom.simulation.rods import Rods
 from cytoloom.simulation.staining import Stain, stain_cells
 from cytoloom.training.material import around_a_cell
 from cytoloom.training.microscopes import random_imaging

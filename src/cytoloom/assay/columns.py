@@ -1,6 +1,6 @@
 """Every column of the mosquito tables, in order."""
 
-from cytoloom.measurement.column import Column
+from cytoloom.column import Column
 
 COUNTS = (
     Column("frame", "", "The frame's number in the video, from 0."),

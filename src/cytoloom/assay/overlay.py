@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 import pandas as pd
 
-from cytoloom.counting.picture import Picture, Still
 from cytoloom.counting.records import Landings, Watch
 from cytoloom.frames import Array
+from cytoloom.picture import Picture, Still
 
 # Colours that no skin has.
 _WINDOW, _MARK, _TEXT = (0, 220, 255), (255, 60, 255), (255, 255, 255)

@@ -7,10 +7,9 @@ import torch
 
 from cytoloom.counting.network import CELL, STRIDE
 from cytoloom.counting.settings import MosquitoSettings
-from cytoloom.devices import choose_device
+from cytoloom.devices import choose_device, fast_dtype
 from cytoloom.frames import Array
 from cytoloom.io.mosquito_weights import read_model
-from cytoloom.segmentation.unet.network import fast_dtype
 
 
 def runner(name: str, settings: MosquitoSettings) -> Callable[[Array], Array]:

@@ -4,16 +4,13 @@ import cv2
 import numpy as np
 
 from cytoloom.frames import Array
+from cytoloom.geometry.motions import moved
 
 _SIDE = 96  # of the patch that holds the window, which is too coarse to show the mesh
 _MARGIN = 1.3  # takes in the rim
 _LOST, _STALE = 0.5, 0.7  # correlations with the anchor
 # Holds still whatever the picture cannot tell, such as the turn of a plain round window.
 _DAMPING = 2e-3
-
-
-def moved(points: Array, motion: Array) -> Array:
-    return points @ motion[:2, :2].T + motion[:2, 2]
 
 
 class Steadier:

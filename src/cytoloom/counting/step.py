@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from cytoloom.counting.landings import find_landings
-from cytoloom.counting.picture import Picture
 from cytoloom.counting.records import Landings
 from cytoloom.counting.settings import MosquitoSettings
 from cytoloom.counting.watching import watch
+from cytoloom.picture import Picture
 
 
 def count_mosquitoes(pictures: Iterable[Picture], settings: MosquitoSettings | None = None) -> Landings:

@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 import pandas as pd
 
-from cytoloom.counting.picture import Picture
 from cytoloom.counting.presence import frames_in_place
 from cytoloom.counting.records import CORNER, SIGHTING, Watch
 from cytoloom.counting.settings import MosquitoSettings
-from cytoloom.counting.steadying import moved
 from cytoloom.counting.window import WindowFollower
 from cytoloom.errors import InputError
 from cytoloom.frames import Array
+from cytoloom.geometry.motions import moved
+from cytoloom.picture import Picture
 
 METHODS = {"network": "cytoloom.counting.peaks", "hog": "cytoloom.counting.hog"}
 

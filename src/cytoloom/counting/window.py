@@ -8,9 +8,10 @@ from scipy.special import expit
 
 from cytoloom.counting.overview import SIDE, overview
 from cytoloom.counting.settings import MosquitoSettings
-from cytoloom.counting.steadying import Steadier, moved
+from cytoloom.counting.steadying import Steadier
 from cytoloom.errors import InputError
 from cytoloom.frames import Array
+from cytoloom.geometry.motions import moved
 
 _SEARCH_EVERY_S = 1.0
 _NEW_SHARE = 0.25  # of each search in the running belief

@@ -1,1 +1,1 @@
-"""Single-pass facts about label images, shared by the steps."""
+"""Facts about label images, rods and points, shared by the steps."""

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from cytoloom.locations import bundled
-from cytoloom.reporting.results import Part, Preview
 
 
 def read_templates() -> dict[str, str]:
@@ -13,11 +14,11 @@ def read_templates() -> dict[str, str]:
     return {path.name: path.read_text(encoding="utf-8") for path in folder.glob("[a-z]*")}
 
 
-def write_preview(path: str | Path, preview: Part) -> None:
+def write_preview(path: str | Path, preview: BaseModel) -> None:
     Path(path).write_text(preview.model_dump_json(), encoding="utf-8")
 
 
-def read_preview[P: Part](path: str | Path, model: type[P] = Preview) -> P:  # type: ignore[assignment]
+def read_preview[Part: BaseModel](path: str | Path, model: type[Part]) -> Part:
     return model.model_validate_json(Path(path).read_bytes())
 
 

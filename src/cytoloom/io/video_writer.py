@@ -4,14 +4,12 @@ from collections.abc import Iterable
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import av
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
-if TYPE_CHECKING:
-    from cytoloom.counting.picture import Picture
+from cytoloom.picture import Picture
 
 _TICK = Fraction(1, 90_000)
 

@@ -1,7 +1,7 @@
 """Every column of the tables, in order. `python -m cytoloom.measurement.reference` writes their manual."""
 
+from cytoloom.column import Column
 from cytoloom.measurement import tissue_columns
-from cytoloom.measurement.column import Column
 
 _SAMPLE = Column("sample", "", "The sample's name.")
 _CONDITION = Column("condition", "", "The sample's condition in the sample sheet.")

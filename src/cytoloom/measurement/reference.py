@@ -1,8 +1,8 @@
 """Print docs/columns.md: `python -m cytoloom.measurement.reference > docs/columns.md`."""
 
 from cytoloom.assay import columns as assay
+from cytoloom.column import Column
 from cytoloom.measurement import columns, tissue_columns
-from cytoloom.measurement.column import Column
 
 _INTRODUCTION = """\
 # Columns

@@ -8,6 +8,7 @@ import pandas as pd
 from cytoloom.errors import InputError
 from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import moments_of_runs
+from cytoloom.geometry.outside import covers_outside
 from cytoloom.measurement import columns
 from cytoloom.measurement.cells import axes, orientation_columns, size_columns
 from cytoloom.measurement.colony import measure_colony
@@ -16,12 +17,12 @@ from cytoloom.measurement.intensity import intensity_columns
 from cytoloom.measurement.neighbourhood import local_density, neighbour_columns
 from cytoloom.measurement.results import Measurements
 from cytoloom.measurement.settings import MeasureSettings
+from cytoloom.measurement.shape_classes import shape_class
 from cytoloom.measurement.substrate import Plane, find_substrate
 from cytoloom.reconstruction.mesh import Mesh
 from cytoloom.reconstruction.models import Models
 from cytoloom.reconstruction.settings import ReconstructSettings
 from cytoloom.reconstruction.step import checked_runs, reconstruct_runs
-from cytoloom.refinement.shape_classes import shape_class
 
 _FLAT = (
     "The image is a single plane. Volumes are areas times the z step (`section_um2` is the area itself), "
@@ -119,7 +120,6 @@ def measure(
     table, walls = pd.DataFrame(dict.fromkeys(order) | cells), None
     if is_tissue:
         from cytoloom.measurement.tissue import measure_tissue
-        from cytoloom.refinement.tissue import covers_outside
 
         if len(outside := runs.label[covers_outside(labels, runs.label, moments.volume)]):
             labels = np.where(np.isin(labels, outside), 0, labels)

@@ -1,6 +1,6 @@
 """The columns that only tissue has."""
 
-from cytoloom.measurement.column import Column
+from cytoloom.column import Column
 
 
 def _vector(name: str, definition: str) -> tuple[Column, ...]:

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cytoloom.frames import Array
-from cytoloom.refinement.collinearity import in_line
+from cytoloom.lcuts.collinearity import in_line
+from cytoloom.lcuts.graph_cuts import recursive_cuts, symmetric
 from cytoloom.refinement.evidence import evidence_of_one, junction
-from cytoloom.refinement.graph_cuts import recursive_cuts, symmetric
 from cytoloom.refinement.survey import Norm
 
 # In cell radii. Wang's sigma_D of 5 voxels is 1.25 radii.

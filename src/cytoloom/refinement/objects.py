@@ -8,8 +8,8 @@ from scipy import ndimage
 
 from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import moments
+from cytoloom.lcuts.graph_cuts import members
 from cytoloom.refinement.evidence import may_be_two
-from cytoloom.refinement.graph_cuts import members
 from cytoloom.refinement.merging import merge
 from cytoloom.refinement.regrouping import is_shattered, regroup
 from cytoloom.refinement.splitting import split

@@ -10,12 +10,12 @@ from scipy import ndimage
 
 from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import moments
-from cytoloom.refinement.arcs import chords, distinct
+from cytoloom.lcuts.arcs import chords, distinct
+from cytoloom.lcuts.collinearity import directions
+from cytoloom.lcuts.graph_cuts import symmetric
+from cytoloom.lcuts.linear_clusters import neighbours, rod_axes
+from cytoloom.lcuts.medial_axis import depth_map, nearest_node, ridge, thin_out
 from cytoloom.refinement.clutter import least_volume, noise, specks
-from cytoloom.refinement.collinearity import directions
-from cytoloom.refinement.graph_cuts import symmetric
-from cytoloom.refinement.linear_clusters import neighbours, rod_axes
-from cytoloom.refinement.medial_axis import depth_map, nearest_node, ridge, thin_out
 from cytoloom.refinement.settings import RefineSettings
 from cytoloom.refinement.survey import survey
 

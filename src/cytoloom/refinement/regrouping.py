@@ -13,8 +13,8 @@ from cytoloom.frames import Array
 from cytoloom.geometry.capsules import capsules
 from cytoloom.geometry.contacts import contacts
 from cytoloom.geometry.moments import Moments, moments
+from cytoloom.lcuts.graph_cuts import symmetric
 from cytoloom.refinement.annealing import anneal
-from cytoloom.refinement.graph_cuts import symmetric
 from cytoloom.refinement.survey import Norm
 
 _STUBBY = 2.2  # length over width

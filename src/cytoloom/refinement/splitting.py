@@ -5,9 +5,9 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from cytoloom.frames import Array
-from cytoloom.refinement.collinearity import directions, in_line, similarity
-from cytoloom.refinement.graph_cuts import members, recursive_cuts, symmetric
-from cytoloom.refinement.medial_axis import depth_map, nearest_node, ridge, thin_out
+from cytoloom.lcuts.collinearity import directions, in_line, similarity
+from cytoloom.lcuts.graph_cuts import members, recursive_cuts, symmetric
+from cytoloom.lcuts.medial_axis import depth_map, nearest_node, ridge, thin_out
 from cytoloom.refinement.rejoining import evidence_for_cut, rejoin
 from cytoloom.refinement.survey import Norm
 from cytoloom.refinement.tubes import fit_tube

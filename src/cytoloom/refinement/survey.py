@@ -6,7 +6,7 @@ import numpy as np
 
 from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import Moments
-from cytoloom.refinement.medial_axis import depth_map, ridge
+from cytoloom.lcuts.medial_axis import depth_map, ridge
 from cytoloom.refinement.tubes import Tube, fit_tube, surface
 
 _SAMPLE = 24

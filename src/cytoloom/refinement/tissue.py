@@ -6,15 +6,14 @@ import numpy as np
 
 from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.contacts import contacts
+from cytoloom.geometry.outside import covers_outside, typical_size
 from cytoloom.geometry.relabel import consecutive
 from cytoloom.refinement.settings import RefineSettings
 from cytoloom.segmentation.watershed.regions import join_fragments, on_edge, survey
 from cytoloom.segmentation.watershed.relief import enlarge, relief, suited_smoothing
 from cytoloom.segmentation.watershed.ridges import joined
 
-# Both in volumes of the typical cell. A sepal's giant cells stay well below the first.
-_OUTSIDE = 30
-_FRAGMENT = 0.1
+_FRAGMENT = 0.1  # of the typical cell's volume
 # Another tool may have known more than this image shows, so its borders get the benefit of the doubt.
 _PLAINLY_NO_WALL = -0.05
 
@@ -31,7 +30,7 @@ def mend(
     if len(size) < 3:
         return labels, {}, []
     edge = on_edge(cells)
-    typical = _typical_size(size[1:])
+    typical = typical_size(size[1:])
     outside = np.r_[True, covers_outside(cells, np.arange(1, len(size)), size[1:])]
     group = np.arange(len(size)) * ~outside
     if image is not None and confidence is None:
@@ -51,22 +50,6 @@ def mend(
     name[0] = 0
     estimates = {"refine.min_volume": round(least * np.prod(voxel), 2)} if settings.min_volume is None else {}
     return name[group][cells], estimates, []
-
-
-def covers_outside(labels: Array, names: Array, size: Array) -> Array:
-    """Whether each named label is the outside, as many tools label it: huge, and much of the field's rim."""
-    if len(names) < 2:
-        return np.zeros(len(names), bool)
-    rim = np.concatenate([labels.take([0, -1], axis).ravel() for axis in (1, 2)])
-    outside = size > _OUTSIDE * _typical_size(size)
-    outside[outside] = [np.mean(rim == name) > 0.1 for name in names[outside]]
-    return outside
-
-
-def _typical_size(size: Array) -> float:
-    """The size of the cell that holds the median voxel, not counting the few largest objects."""
-    size = np.sort(size)[: len(size) - 1 - len(size) // 20]
-    return float(size[np.searchsorted(np.cumsum(size), size.sum() / 2)])
 
 
 def _absorbed(cells: Array, voxel: Voxel, small: Array) -> Array:

@@ -8,9 +8,9 @@ from scipy.spatial import KDTree
 from cytoloom.frames import Array, LabelFrame, Voxel
 from cytoloom.geometry.directions import unit
 from cytoloom.geometry.moments import Moments, moments
+from cytoloom.geometry.outside import covers_outside
 from cytoloom.geometry.outward import outward
 from cytoloom.geometry.relabel import consecutive
-from cytoloom.refinement.tissue import covers_outside
 
 _NEIGHBOURS = 20
 

@@ -15,8 +15,8 @@ from skimage.segmentation import watershed
 
 from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import moments
-from cytoloom.refinement.arcs import ARC_POINTS, fit_arc
-from cytoloom.refinement.graph_cuts import members
+from cytoloom.lcuts.arcs import ARC_POINTS, fit_arc
+from cytoloom.lcuts.graph_cuts import members
 from cytoloom.segmentation.lcuts import method as lcuts
 from cytoloom.segmentation.result import Segmentation
 from cytoloom.segmentation.ridges.cells import cells_around_axes

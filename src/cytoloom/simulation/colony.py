@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cytoloom.frames import Array
+from cytoloom.geometry.rods import Rods
 from cytoloom.simulation.mechanics import Bodies, random_bends, relax
-from cytoloom.simulation.rods import Rods
 
 _STEPS_A_DOUBLING = 24
 

@@ -7,8 +7,8 @@ import torch
 from scipy.fft import next_fast_len
 
 from cytoloom.frames import Array, Voxel
+from cytoloom.geometry.rods import Rods
 from cytoloom.simulation.optics import PsfShape, blur, transfer_function
-from cytoloom.simulation.rods import Rods
 from cytoloom.simulation.staining import Clutter, Stain, add_clutter, smooth_noise, stain_cells
 
 

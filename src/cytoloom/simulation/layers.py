@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from cytoloom.geometry.rods import Rods
 from cytoloom.simulation.colony import Strain
 from cytoloom.simulation.mechanics import Bodies, relax
-from cytoloom.simulation.rods import Rods
 
 _GROWTH_A_STEP = 1.03
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cytoloom.frames import Array
-from cytoloom.simulation.rods import AXIS_POINTS, Rods
+from cytoloom.geometry.rods import AXIS_POINTS, Rods
 
 type Point = tuple[float, float, float]
 

@@ -7,7 +7,7 @@ import torch
 from torch.nn import functional
 
 from cytoloom.frames import Array, Voxel
-from cytoloom.simulation.rods import AXIS_POINTS, Rods, nearest_axis
+from cytoloom.geometry.rods import AXIS_POINTS, Rods, nearest_axis
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from cytoloom.geometry.rods import Rods
 from cytoloom.simulation.colony import Strain
 from cytoloom.simulation.mechanics import Bodies, random_bends, relax
-from cytoloom.simulation.rods import Rods
 
 
 def settle_swarm(

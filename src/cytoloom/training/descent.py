@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from cytoloom.segmentation.unet.network import fast_dtype
+from cytoloom.devices import fast_dtype
 
 
 class Descent:

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from cytoloom.frames import Array
+from cytoloom.geometry.rods import Rods
 from cytoloom.simulation.colony import Strain, grow_colony
-from cytoloom.simulation.rods import Rods
 from cytoloom.simulation.swarm import settle_swarm
 
 # Growing a colony costs more than imaging it, so each is used many times, turned and scaled.

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from cytoloom.segmentation.unet.network import fast_dtype
+from cytoloom.devices import fast_dtype
 from cytoloom.training.descent import Descent, follow
 
 

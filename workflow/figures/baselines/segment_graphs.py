@@ -6,7 +6,7 @@ from cytoloom.frames import Array
 from cytoloom.geometry.contacts import contacts
 from cytoloom.geometry.moments import moments
 from cytoloom.geometry.relabel import consecutive
-from cytoloom.refinement.graph_cuts import recursive_cuts, symmetric
+from cytoloom.lcuts.graph_cuts import recursive_cuts, symmetric
 
 _UNIT = (1.0, 1.0, 1.0)
 _SIGMA = 15.0  # voxels

@@ -11,13 +11,13 @@ from skimage.segmentation import watershed
 
 from cytoloom.deconvolution.step import deconvolve
 from cytoloom.frames import Array, Voxel
+from cytoloom.geometry.rods import Rods, paint
 from cytoloom.segmentation.result import Segmentation
 from cytoloom.segmentation.settings import SegmentSettings
 from cytoloom.segmentation.step import segment_in_detail
 from cytoloom.simulation.colony import Strain, grow_colony
 from cytoloom.simulation.imaging import Imaging, image_rods
 from cytoloom.simulation.optics import PsfShape
-from cytoloom.simulation.rods import Rods, paint
 from cytoloom.simulation.staining import Stain
 
 VOXEL: Voxel = (0.1, 0.1, 0.1)

@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 
 from cytoloom.frames import Array
+from cytoloom.geometry.rods import Rods
 from cytoloom.simulation.colony import Strain, grow_colony
 from cytoloom.simulation.imaging import Imaging, image_rods
 from cytoloom.simulation.optics import PsfShape
-from cytoloom.simulation.rods import Rods
 from cytoloom.simulation.staining import Stain
 
 VOXEL = (0.1, 0.1, 0.1)

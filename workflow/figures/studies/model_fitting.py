@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import moments
+from cytoloom.geometry.rods import Rods, paint
 from cytoloom.preparation.step import prepare
 from cytoloom.reconstruction.settings import ReconstructSettings
 from cytoloom.reconstruction.step import reconstruct
@@ -14,7 +15,6 @@ from cytoloom.refinement.settings import RefineSettings
 from cytoloom.refinement.step import refine
 from cytoloom.scoring.labels import match_cells, score_labels
 from cytoloom.segmentation.step import segment
-from cytoloom.simulation.rods import Rods, paint
 from cytoloom.simulation.timelapse import Experiment, film
 from figures import plots
 from figures.scores import Scores

@@ -10,11 +10,11 @@ from scipy import ndimage
 from scipy.spatial.distance import pdist
 
 from cytoloom.frames import Array, Voxel
+from cytoloom.geometry.rods import Rods, paint
 from cytoloom.shapes.contour_filter import filter_contours
 from cytoloom.shapes.curves import contour, enclosed_area
 from cytoloom.shapes.filtering import Weighting
 from cytoloom.simulation.colony import Strain, grow_colony
-from cytoloom.simulation.rods import Rods, paint
 from figures import plots
 from figures.scores import Scores
 from figures.study import Effort, Plate

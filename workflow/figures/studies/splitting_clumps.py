@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from cytoloom.frames import Array
-from cytoloom.refinement.linear_clusters import linear_clusters
-from cytoloom.refinement.medial_axis import depth_map, nearest_node, ridge, thin_out
+from cytoloom.lcuts.linear_clusters import linear_clusters
+from cytoloom.lcuts.medial_axis import depth_map, nearest_node, ridge, thin_out
 from cytoloom.refinement.settings import RefineSettings
 from cytoloom.refinement.step import refine
 from figures.baselines.clump_watersheds import by_distance, by_intensity, by_recurrent_distance

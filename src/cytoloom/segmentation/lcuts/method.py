@@ -7,7 +7,7 @@ serves hollow ones too. Her result is groups of points; here a level set grows e
 from functools import partial
 
 from cytoloom.frames import Array, Voxel
-from cytoloom.refinement.linear_clusters import rod_axes
+from cytoloom.lcuts.linear_clusters import rod_axes
 from cytoloom.segmentation.lcuts.nodes import ridge_nodes
 from cytoloom.segmentation.result import Segmentation
 from cytoloom.segmentation.ridges.cells import cells_around_axes

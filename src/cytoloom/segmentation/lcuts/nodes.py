@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from cytoloom.frames import Array
-from cytoloom.refinement.medial_axis import thin_out
+from cytoloom.lcuts.medial_axis import thin_out
 from cytoloom.segmentation.ridges.relief import FAINTEST_CORE, Relief
 
 _SPACING = 0.2  # cell widths

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import ndimage
 
 from cytoloom.frames import Array, Voxel
+from cytoloom.geometry.rods import Rods, nearest_axis, paint
 from cytoloom.reconstruction.step import reconstruct
-from cytoloom.simulation.rods import Rods, nearest_axis, paint
 
 # Lengths are in cell widths.
 _SMOOTHING, _HALO = 0.07, 0.25

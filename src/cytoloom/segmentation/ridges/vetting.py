@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from cytoloom.frames import Array
-from cytoloom.refinement.arcs import chords, distinct
+from cytoloom.lcuts.arcs import chords, distinct
 from cytoloom.segmentation.ridges.relief import Relief
 from cytoloom.segmentation.ridges.survey import weighted_quantile
 

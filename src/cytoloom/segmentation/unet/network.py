@@ -21,16 +21,6 @@ LOG_RADIUS = 9  # logarithm of the radius over AXIS_UNIT
 COARSE = 10
 
 
-def fast_dtype(device: torch.device) -> torch.dtype:
-    """bfloat16 where the processor multiplies it natively; emulated, it is slower than float32."""
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        # The public `get_capabilities` is newer than conda-forge's torch.
-        native = torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native else torch.float32
-
-
 class Residual(nn.Module):
     def __init__(self, width: int, depth: int = 2) -> None:
         super().__init__()

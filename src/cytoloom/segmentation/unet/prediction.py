@@ -9,12 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from cytoloom.devices import fast_dtype
 from cytoloom.frames import Array
 from cytoloom.memory import return_freed_memory
 from cytoloom.segmentation.unet import network as outputs
 from cytoloom.segmentation.unet.contrast import Contrast
 from cytoloom.segmentation.unet.cpu.layers import quicken
-from cytoloom.segmentation.unet.network import COARSE, FINE, STRIDE, UNet, fast_dtype, fine_and_coarse
+from cytoloom.segmentation.unet.network import COARSE, FINE, STRIDE, UNet, fine_and_coarse
 
 # Outputs are stored as int8, in steps of one over these.
 FINE_SCALE = 32.0

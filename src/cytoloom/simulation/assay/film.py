@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 import pandas as pd
 
-from cytoloom.counting.picture import Still
-from cytoloom.counting.steadying import moved
 from cytoloom.frames import Array
+from cytoloom.geometry.motions import moved
+from cytoloom.picture import Still
 from cytoloom.simulation.assay.camera import Camera
 from cytoloom.simulation.assay.insect import Species, draw_insect, paste, smeared
 from cytoloom.simulation.assay.paint import Size, heading, spread

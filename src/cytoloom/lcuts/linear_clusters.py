@@ -7,9 +7,9 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from cytoloom.frames import Array
-from cytoloom.refinement.arcs import ARC_POINTS, fit_arc
-from cytoloom.refinement.collinearity import directions, similarity
-from cytoloom.refinement.graph_cuts import members, recursive_cuts, symmetric
+from cytoloom.lcuts.arcs import ARC_POINTS, fit_arc
+from cytoloom.lcuts.collinearity import directions, similarity
+from cytoloom.lcuts.graph_cuts import members, recursive_cuts, symmetric
 
 # Lengths are in cell radii.
 _LONGEST_EDGE = 1.5
