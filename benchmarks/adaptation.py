@@ -16,10 +16,10 @@ from segmentation_cases import VOXEL, axes_score, cellmodeller_layout, image, ti
 
 from cytoloom.adaptation.settings import AdaptSettings
 from cytoloom.adaptation.step import learn_look, render_scenes, tune_model
-from cytoloom.io.weights import read_model, write_model
 from cytoloom.scoring.labels import f1
 from cytoloom.segmentation.settings import SegmentSettings
 from cytoloom.segmentation.step import segment
+from cytoloom.segmentation.unet.model import read_model, write_model
 
 MYXO = tifffile.imread(DATA / "biofilm/myxo.tif")
 # Mirrors that keep the PSF's tilt.

@@ -6,7 +6,6 @@ from figures.armcage.insects import paste, sprite
 from cytoloom.counting import hog
 from cytoloom.counting.hog_features import features, windows
 from cytoloom.counting.settings import MosquitoSettings
-from cytoloom.io.hog_weights import read_classifier
 from cytoloom.training.mosquito.hog import train
 
 SKIN = (215, 175, 150)
@@ -50,7 +49,7 @@ def test_a_sliver_of_a_picture_holds_nothing(shape):
 
 
 def test_sliding_equals_scoring_each_window():
-    cells, classifier = features(scattered(18)[0], 18), read_classifier()
+    cells, classifier = features(scattered(18)[0], 18), hog.read_classifier()
     one_by_one = np.einsum("hijc,yxijc->hyx", classifier.weights, windows(cells))
     expected = one_by_one + classifier.bias[:, None, None]
     np.testing.assert_allclose(hog.class_scores(cells, classifier), expected, atol=1e-3)

@@ -3,13 +3,13 @@ import numpy as np
 import pytest
 
 import cytoloom
+from cytoloom.counting.network import read_model, write_model
 from cytoloom.counting.settings import MosquitoSettings
 from cytoloom.counting.watching import watch
-from cytoloom.io.mosquito_weights import check_weights, read_model, write_model
-from cytoloom.io.weights import shipped_weights
 from cytoloom.picture import Still
 from cytoloom.simulation.assay.film import Film
 from cytoloom.training.mosquito.course import train
+from cytoloom.weights import BIOFILM, MOSQUITO
 
 
 @pytest.fixture(scope="module")
@@ -80,4 +80,4 @@ def test_fine_tuning_changes_the_detector_alone_and_is_stored(film, pictures, tm
 
 def test_the_biofilm_model_is_not_taken_for_a_mosquito_model():
     with pytest.raises(cytoloom.InputError, match="not a mosquito model"):
-        check_weights(shipped_weights())
+        MOSQUITO.check(BIOFILM.shipped)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import torch
 
-from cytoloom.io.weights import read_model
 from cytoloom.segmentation.unet.contrast import Contrast
 from cytoloom.segmentation.unet.cpu.layers import quicken
+from cytoloom.segmentation.unet.model import read_model
 from cytoloom.segmentation.unet.prediction import Predictor
 
 

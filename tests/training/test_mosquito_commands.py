@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from cytoloom.cli import main
-from cytoloom.io.mosquito_weights import read_model
+from cytoloom.counting.network import read_model
 from cytoloom.io.video import probe
 
 

@@ -9,7 +9,6 @@ import cytoloom
 from cytoloom.cli import main
 from cytoloom.io.stacks import read_stack, write_stack
 from cytoloom.io.training import read_recipe
-from cytoloom.io.weights import check_weights, shipped_weights
 from cytoloom.scoring.labels import f1
 from cytoloom.segmentation.settings import SegmentSettings
 from cytoloom.segmentation.unet import network
@@ -19,6 +18,7 @@ from cytoloom.training import batches, material, specimens
 from cytoloom.training.course import Course
 from cytoloom.training.recipe import Recipe
 from cytoloom.training.targets import targets
+from cytoloom.weights import BIOFILM
 
 VOXEL = (0.1, 0.1, 0.1)
 BRIEF = (
@@ -89,6 +89,6 @@ def test_fine_tuning_on_labels_a_psf_and_a_shape_writes_a_usable_model(tmp_path,
 
 
 def test_the_shipped_weights_name_the_shipped_recipe():
-    recipe = read_recipe(shipped_weights().with_suffix(".yaml"))
-    assert Recipe.model_validate_json(check_weights(shipped_weights())["recipe"]) == recipe
-    assert shipped_weights().stat().st_size < 10_000_000
+    recipe = read_recipe(BIOFILM.shipped.with_suffix(".yaml"))
+    assert Recipe.model_validate_json(BIOFILM.check(BIOFILM.shipped)["recipe"]) == recipe
+    assert BIOFILM.shipped.stat().st_size < 10_000_000

@@ -6,8 +6,8 @@ import pytest
 
 from cytoloom.errors import InputError
 from cytoloom.io.stacks import read_stack
-from cytoloom.io.weights import shipped_weights
 from cytoloom.scoring.labels import f1
+from cytoloom.weights import BIOFILM
 
 ADAPT = {"adapt.method": "gan", "until": "segment"}
 FROM_TUNE = {"all/tune", "a/segment", "a/publish"}
@@ -47,7 +47,7 @@ def test_a_model_is_not_deleted_by_the_run_that_is_to_use_it(bench):
     stack = bench.stack("a.ome.tif")
     bench.run(stack, **ADAPT)
     model = bench.out / "adaptation/model.safetensors"
-    model.write_bytes(shipped_weights().read_bytes())
+    model.write_bytes(BIOFILM.shipped.read_bytes())
     with pytest.raises(InputError, match="lies among the results"):
         bench.run(stack, **{"segment.weights": model})
     assert model.exists()

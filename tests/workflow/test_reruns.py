@@ -8,9 +8,9 @@ import pytest
 
 from cytoloom.io import sources
 from cytoloom.io.stacks import write_stack
-from cytoloom.io.weights import shipped_weights
 from cytoloom.locations import PACKAGE, bundled
 from cytoloom.pipeline import jobs
+from cytoloom.weights import BIOFILM
 
 TABLES = {"a/tabulate", "a/export", "a/preview", "all/combine", "all/report"}
 FROM_TRACK = {"a/track", "a/reconstruct", "a/measure", *TABLES}
@@ -62,7 +62,7 @@ def test_a_replaced_input_is_noticed_though_its_size_is_the_same_and_its_date_ol
 def test_new_weights_under_the_old_name_are_noticed(bench, stack):
     weights = bench.folder / "mine.safetensors"
     for last_byte in (b"1", b"2"):
-        weights.write_bytes(shipped_weights().read_bytes()[:-1] + last_byte)
+        weights.write_bytes(BIOFILM.shipped.read_bytes()[:-1] + last_byte)
         assert bench.run(stack, **{"segment.weights": "mine.safetensors"}) == {"a/segment", *FROM_REFINE}
 
 

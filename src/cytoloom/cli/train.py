@@ -66,8 +66,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _train_unet(arguments: argparse.Namespace) -> None:
-    from cytoloom.io import weights
+    from cytoloom.io.checkpoints import read_checkpoint
     from cytoloom.io.training import read_recipe
+    from cytoloom.segmentation.unet.model import read_model, write_model
 
     out: Path = arguments.out
     tuning = any([arguments.psf, arguments.cell_size, arguments.labelled, arguments.start])
@@ -75,7 +76,7 @@ def _train_unet(arguments: argparse.Namespace) -> None:
         arguments.recipe
         or bundled("resources") / "weights" / ("fine_tuning.yaml" if tuning else "biofilm.yaml")
     )
-    start = weights.read_model(arguments.start) if tuning else None
+    start = read_model(arguments.start) if tuning else None
     material = _material(arguments)
 
     from cytoloom.devices import choose_device
@@ -85,11 +86,11 @@ def _train_unet(arguments: argparse.Namespace) -> None:
     checkpoint = out.with_name(f"{out.name}.checkpoint")
     identity = f"{recipe.model_dump_json()} {material.fingerprint()} {tuning} {arguments.start}"
     if checkpoint.exists():
-        course.trainer.restore(weights.read_checkpoint(checkpoint, identity))
+        course.trainer.restore(read_checkpoint(checkpoint, identity))
         say(f"Resuming at step {course.trainer.steps}.")
     _train(course, recipe.steps, checkpoint, identity)
     say("Training the judges of the network's pieces.")
-    weights.write_model(out, course.finish(), recipe.model_dump_json())
+    write_model(out, course.finish(), recipe.model_dump_json())
     checkpoint.unlink()
     say(f"Wrote {out}. Use it with --set segment.weights={out}")
 
@@ -97,7 +98,7 @@ def _train_unet(arguments: argparse.Namespace) -> None:
 def _train(course: Course, steps: int, checkpoint: Path, identity: str) -> None:
     from statistics import fmean
 
-    from cytoloom.io.weights import write_checkpoint
+    from cytoloom.io.checkpoints import write_checkpoint
 
     # Written at once, so that a folder that cannot be written to is found before the work is done.
     write_checkpoint(checkpoint, identity, course.trainer.state())

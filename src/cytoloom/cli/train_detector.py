@@ -5,9 +5,9 @@ from statistics import fmean
 from tempfile import TemporaryFile
 
 from cytoloom.cli.terminal import say
+from cytoloom.counting.network import read_model, write_model
 from cytoloom.errors import InputError
 from cytoloom.io.marks import read_marked
-from cytoloom.io.mosquito_weights import read_model, write_model
 
 _MOST_STEPS = 1_000_000
 _STEPS_A_LINE = 50

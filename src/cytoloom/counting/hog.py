@@ -12,6 +12,7 @@ Where this departs from her text:
 
 from collections.abc import Callable
 from itertools import count
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -21,7 +22,7 @@ from scipy.special import expit
 from cytoloom.counting.hog_features import CHANNELS, WINDOW, cell_size, features
 from cytoloom.counting.settings import MosquitoSettings
 from cytoloom.frames import Array
-from cytoloom.io.hog_weights import Classifier, read_classifier
+from cytoloom.weights import shipped_arrays
 
 HEADINGS = np.arange(8) * np.pi / 8
 LENGTHS = np.geomspace(15, 80, 8)  # pixels
@@ -33,6 +34,15 @@ _OVERLAP = 0.2
 _MOST = 2000  # boxes, before suppression
 _SURE = 1.0  # log odds, from which a box speaks for its size
 _SETTLED = 30.0  # such log odds in all, from which sizes are seldom compared
+
+
+class Classifier(NamedTuple):
+    weights: Array  # heading, window's row, window's column, channel
+    bias: Array  # heading
+
+
+def read_classifier() -> Classifier:
+    return Classifier(**shipped_arrays("hog"))
 
 
 def detector(settings: MosquitoSettings) -> Callable[[Array], Array]:

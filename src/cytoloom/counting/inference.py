@@ -5,11 +5,10 @@ from collections.abc import Callable
 import cv2
 import torch
 
-from cytoloom.counting.network import CELL, STRIDE
+from cytoloom.counting.network import CELL, STRIDE, read_model
 from cytoloom.counting.settings import MosquitoSettings
 from cytoloom.devices import choose_device, fast_dtype
 from cytoloom.frames import Array
-from cytoloom.io.mosquito_weights import read_model
 
 
 def runner(name: str, settings: MosquitoSettings) -> Callable[[Array], Array]:

@@ -1,8 +1,12 @@
 """The two small 2D U-Nets: one outlines the window, and one marks the middle of each sitting mosquito."""
 
+from pathlib import Path
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+from cytoloom.weights import MOSQUITO
 
 STRIDE = 32  # an input's sides are multiples of this
 CELL = 2  # pixels across each output
@@ -75,3 +79,14 @@ class Model(nn.Module):
         super().__init__()
         self.detector = Network(3, 2, depth=0)
         self.window = Network(WINDOW_CHANNELS, 1, depth=2)
+
+
+def read_model(path: Path | None = None) -> Model:
+    """The model in a file, or the shipped one."""
+    model = Model()
+    model.load_state_dict(MOSQUITO.read(path))
+    return model
+
+
+def write_model(path: Path, model: Model, recipe: str = "") -> None:
+    MOSQUITO.write(path, {name: tensor.half() for name, tensor in model.state_dict().items()}, recipe)

@@ -1,1 +1,1 @@
-"""Reading and writing files. No other part of the library opens one."""
+"""Reading and writing files. The steps open none but their trained weights."""

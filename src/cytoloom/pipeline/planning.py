@@ -5,8 +5,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 from cytoloom.errors import InputError
-from cytoloom.io import mosquito_weights
-from cytoloom.io import weights as unet_weights
 from cytoloom.io.checksums import Checksum, checksums, sha256
 from cytoloom.io.plan import plan_samples
 from cytoloom.io.results import ResultsFolder
@@ -19,6 +17,7 @@ from cytoloom.pipeline.config import SAMPLE_DEFAULTS, SECTIONS, Config
 from cytoloom.pipeline.layout import STACK_TABLES, VIDEO_TABLES
 from cytoloom.pipeline.plan import PLAN_FILE, Plan, paths_in
 from cytoloom.pipeline.stages import stages_of
+from cytoloom.weights import BIOFILM, MOSQUITO
 
 # Trying a piece of a file larger than this does not wait for a checksum of all of it.
 _QUICK_TO_READ_BYTES = 2 * 2**30
@@ -97,11 +96,11 @@ def _files_in_settings(config: Config) -> list[Path]:
 
 def _weights(config: Config) -> dict[str, str]:
     if config.kind == "mosquito":
-        path = config.mosquito.weights or mosquito_weights.shipped_weights()
-        mosquito_weights.check_weights(path)
+        path = config.mosquito.weights or MOSQUITO.shipped
+        MOSQUITO.check(path)
     elif config.uses_unet:
-        path = config.segment.weights or unet_weights.shipped_weights()
-        unet_weights.check_weights(path)
+        path = config.segment.weights or BIOFILM.shipped
+        BIOFILM.check(path)
     else:
         return {}
     return {"file": path.name, "sha256": sha256(path)}

@@ -9,14 +9,13 @@ from scipy.special import expit
 
 from cytoloom.devices import choose_device
 from cytoloom.frames import Array, Voxel
-from cytoloom.io.weights import read_model
 from cytoloom.segmentation.result import ONLY_NOISE, Segmentation
 from cytoloom.segmentation.settings import SegmentSettings
 from cytoloom.segmentation.unet import network
 from cytoloom.segmentation.unet.contrast import Contrast
 from cytoloom.segmentation.unet.grid import Grid
 from cytoloom.segmentation.unet.joining import join
-from cytoloom.segmentation.unet.model import Model
+from cytoloom.segmentation.unet.model import Model, read_model
 from cytoloom.segmentation.unet.noise import is_noise, within_noise
 from cytoloom.segmentation.unet.pieces import cut_pieces
 from cytoloom.segmentation.unet.prediction import CHANCE, Prediction, Predictor

@@ -1,10 +1,13 @@
 """The trained model: a U-Net, and two small judges of its pieces."""
 
+from pathlib import Path
+
 import torch
 from torch import Tensor, nn
 
 from cytoloom.frames import Array
 from cytoloom.segmentation.unet.network import UNet
+from cytoloom.weights import BIOFILM
 
 PAIR_FEATURES = 83
 CELL_FEATURES = 27
@@ -39,3 +42,19 @@ class Model(nn.Module):
         self.network = UNet()
         self.same_cell = Judge(PAIR_FEATURES, 64)
         self.whole_cell = Judge(CELL_FEATURES, 32)
+
+
+def read_model(path: Path | None = None) -> Model:
+    """The model in a file, or the shipped one."""
+    model = Model()
+    model.load_state_dict(BIOFILM.read(path))
+    return model
+
+
+def write_model(path: Path, model: Model, recipe: str) -> None:
+    # Half precision halves the file, and is finer than the bfloat16 that the network runs in.
+    tensors = {
+        name: tensor.half() if name.startswith("network") else tensor
+        for name, tensor in model.state_dict().items()
+    }
+    BIOFILM.write(path, tensors, recipe)

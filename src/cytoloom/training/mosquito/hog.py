@@ -1,4 +1,6 @@
-"""Train the softmax classifier of Mkrtchyan (2017), 4.3.4. The shipped one is `train(rendered_stills())`.
+"""Train the softmax classifier of Mkrtchyan (2017), 4.3.4.
+
+The shipped one is `safetensors.numpy.save_file(train(rendered_stills())._asdict(), "hog.safetensors")`.
 
 Her loss is kept. It is minimised by L-BFGS, where she uses gradient descent, and each round adds the windows
 that the last one mistook. No one marks headings: a mosquito is in whichever of their classes fits it best.
@@ -11,10 +13,9 @@ from numpy.random import Generator
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from cytoloom.counting.hog import HEADINGS, LENGTHS, class_scores, log_odds, scan
+from cytoloom.counting.hog import HEADINGS, LENGTHS, Classifier, class_scores, log_odds, scan
 from cytoloom.counting.hog_features import CHANNELS, DARK, WINDOW, cell_size, features, windows
 from cytoloom.frames import Array
-from cytoloom.io.hog_weights import Classifier
 from cytoloom.simulation.assay.stills import marked_still
 
 type Marked = tuple[Array, Array]  # an RGB picture, and each mosquito's x, y and length
