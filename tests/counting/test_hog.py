@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from figures.armcage.insects import paste, sprite
 
-from cytoloom.counting import hog
 from cytoloom.counting.hog_features import features, windows
+from cytoloom.counting.methods import hog
 from cytoloom.counting.settings import MosquitoSettings
 from cytoloom.training.mosquito.hog import train
 

@@ -4,7 +4,7 @@ from scipy import ndimage
 
 from cytoloom import InputError, reconstruct
 from cytoloom.geometry.rods import Rods, paint, straight_rods
-from cytoloom.reconstruction.image_fit import method
+from cytoloom.reconstruction.methods import image_fit
 
 VOXEL, SHAPE = (0.1, 0.1, 0.1), (40, 64, 64)
 
@@ -52,7 +52,7 @@ def test_neither_tiles_nor_the_scale_of_the_image_change_the_sizes(rods, monkeyp
     labels, image = too_wide(rods), imaged(rods, "cytosol")
     whole = reconstruct(labels, VOXEL, image=image).models.width
     assert reconstruct(labels, VOXEL, image=image / 65535).models.width == pytest.approx(whole, rel=0.002)
-    monkeypatch.setattr(method, "_TILE", 4)
+    monkeypatch.setattr(image_fit, "_TILE", 4)
     assert reconstruct(labels, VOXEL, image=image).models.width == pytest.approx(whole, rel=0.02)
 
 

@@ -5,7 +5,7 @@ from scipy import ndimage
 from skimage.morphology import h_minima
 
 from cytoloom.scoring.labels import f1
-from cytoloom.segmentation.watershed.method import segment
+from cytoloom.segmentation.methods.watershed import segment
 from cytoloom.segmentation.watershed.settings import WatershedSettings
 from cytoloom.segmentation.watershed.threshold import hierarchy
 from cytoloom.simulation.tissue import Dome, grow_dome, image_walls

@@ -84,7 +84,7 @@ def test_a_change_in_library_code_reruns_only_the_steps_that_use_it(bench, stack
 @pytest.mark.parametrize(
     ("script", "module"),
     [
-        ("segment", "segmentation/watershed/method.py"),
+        ("segment", "segmentation/methods/watershed.py"),
         ("prepare", "io/formats/tiff.py"),
         ("track", "geometry/moments.py"),
     ],

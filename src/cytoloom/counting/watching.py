@@ -16,8 +16,9 @@ from cytoloom.errors import InputError
 from cytoloom.frames import Array
 from cytoloom.geometry.motions import moved
 from cytoloom.picture import Picture
+from cytoloom.section import method_names
 
-METHODS = {"network": "cytoloom.counting.peaks", "hog": "cytoloom.counting.hog"}
+METHODS = {name: f"cytoloom.counting.methods.{name}" for name in method_names(MosquitoSettings)}
 
 _MOST_HELD = 15  # frames between two looks, which bounds the memory of high-speed video
 _MARGIN = 24  # pixels around the window that the detector also sees

@@ -14,8 +14,9 @@ from cytoloom.errors import InputError
 from cytoloom.frames import Array, Voxel
 from cytoloom.microscope import MeasuredPsf, Optics, Skew
 from cytoloom.preparation.padding import imaged
+from cytoloom.section import method_names
 
-METHODS = {"richardson_lucy": "cytoloom.deconvolution.richardson_lucy"}
+METHODS = {name: f"cytoloom.deconvolution.methods.{name}" for name in method_names(DeconvolveSettings)}
 
 _BYTES_A_VOXEL_ON_CARD = 64
 _PEDESTAL_NOISES = 4

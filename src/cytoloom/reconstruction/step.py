@@ -11,16 +11,12 @@ from cytoloom.geometry.moments import Moments, moments_of_runs
 from cytoloom.geometry.runs import Runs, encode
 from cytoloom.reconstruction.hull import wrap
 from cytoloom.reconstruction.mesh import Mesh, join
+from cytoloom.reconstruction.methods.rod import LEAST_FIT
 from cytoloom.reconstruction.models import Models
-from cytoloom.reconstruction.rod import LEAST_FIT
 from cytoloom.reconstruction.settings import ReconstructSettings
+from cytoloom.section import method_names
 
-METHODS = {
-    "image_fit": "cytoloom.reconstruction.image_fit.method",
-    "rod": "cytoloom.reconstruction.rod",
-    "active_surface": "cytoloom.reconstruction.active_surface",
-    "outline": "cytoloom.reconstruction.outline",
-}
+METHODS = {name: f"cytoloom.reconstruction.methods.{name}" for name in method_names(ReconstructSettings)}
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,9 @@ from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.overlaps import overlaps
 from cytoloom.geometry.relabel import consecutive
 from cytoloom.refinement.settings import RefineSettings
+from cytoloom.section import method_names
 
-# Each module has `mend(labels, voxel, settings, image, confidence) -> (labels, estimates, flags)`.
-METHODS = {
-    "mlcuts": "cytoloom.refinement.mlcuts",
-    "refined_lcuts": "cytoloom.refinement.refined_lcuts",
-    "tissue": "cytoloom.refinement.tissue",
-}
+METHODS = {name: f"cytoloom.refinement.methods.{name}" for name in method_names(RefineSettings)}
 # Leaves room for the new labels of split cells within 32 bits.
 _LARGEST_KEPT_LABEL = 1 << 30
 

@@ -7,14 +7,9 @@ from itertools import pairwise
 from cytoloom.frames import Array, LabelFrame
 from cytoloom.registration.settings import RegisterSettings
 from cytoloom.registration.transform import Transform
+from cytoloom.section import method_names
 
-# Each module has `describe(frame)`, which keeps what it needs of a frame,
-# and `align(earlier, later, settings, known) -> Transform`, which takes two such descriptions.
-METHODS = {
-    "drift": "cytoloom.registration.drift",
-    "landmarks": "cytoloom.registration.landmarks",
-    "mutual_information": "cytoloom.registration.mutual_information",
-}
+METHODS = {name: f"cytoloom.registration.methods.{name}" for name in method_names(RegisterSettings)}
 
 
 def register(

@@ -15,16 +15,14 @@ _SENTENCES = {
         "The U-Net was fine-tuned on simulated colonies, given the look of these stacks by a 3D cyclic GAN "
         "(after Wang 2021)."
     ),
-    (
-        "segment",
-        "lcuts",
-    ): "Cells were segmented by linear clustering of their ridges (LCuts, after Wang 2021).",
+    ("segment", "lcuts"): (
+        "Cells were segmented by linear clustering of their ridges (LCuts, after Wang 2021)."
+    ),
     ("segment", "bact3d"): "Cells were segmented layer by layer with level sets (Bact-3D, after Wang 2021).",
     ("segment", "unet"): "Cells were segmented in the {image} images with a 3D U-Net.",
-    (
-        "segment",
-        "unet_and_lcuts",
-    ): "Stacks were segmented with a 3D U-Net, and single planes with LCuts (after Wang 2021).",
+    ("segment", "unet_and_lcuts"): (
+        "Stacks were segmented with a 3D U-Net, and single planes with LCuts (after Wang 2021)."
+    ),
     ("segment", "watershed"): "Cells were segmented by an h-minima watershed (after Mkrtchyan 2017).",
     ("refine", "mlcuts"): "Merged and broken cells were mended with m-LCuts (after Wang 2021).",
     ("refine", "refined_lcuts"): "Merged cells were split with refined LCuts (after Wang 2021).",

@@ -7,15 +7,11 @@ import numpy as np
 
 from cytoloom.errors import InputError
 from cytoloom.frames import Array, Voxel
+from cytoloom.section import method_names
 from cytoloom.segmentation.result import Segmentation
 from cytoloom.segmentation.settings import SegmentSettings
 
-METHODS = {
-    "unet": "cytoloom.segmentation.unet.method",
-    "lcuts": "cytoloom.segmentation.lcuts.method",
-    "bact3d": "cytoloom.segmentation.bact3d",
-    "watershed": "cytoloom.segmentation.watershed.method",
-}
+METHODS = {name: f"cytoloom.segmentation.methods.{name}" for name in method_names(SegmentSettings)}
 
 
 def segment(image: Array, voxel: Voxel, settings: SegmentSettings | None = None) -> Array:

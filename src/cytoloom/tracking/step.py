@@ -12,6 +12,7 @@ import pandas as pd
 from cytoloom.errors import InputError
 from cytoloom.frames import Array, LabelFrame
 from cytoloom.registration.transform import Transform
+from cytoloom.section import method_names
 from cytoloom.tracking.gaps import bridge_gaps
 from cytoloom.tracking.lineage import Tracks, lineage_graph
 from cytoloom.tracking.links import Links
@@ -19,12 +20,7 @@ from cytoloom.tracking.passage import passage
 from cytoloom.tracking.repair import repair
 from cytoloom.tracking.settings import TrackSettings
 
-# Each module has `describe(frame)`, whose result has `.moments`, and
-# `link(before, after, transform, fixed, settings) -> Links`, which takes two such descriptions with cells.
-METHODS = {
-    "rods": "cytoloom.tracking.rods",
-    "graph": "cytoloom.tracking.graph_matching",
-}
+METHODS = {name: f"cytoloom.tracking.methods.{name}" for name in method_names(TrackSettings)}
 _NO_PAIRS = np.zeros((0, 2), np.int64)
 
 

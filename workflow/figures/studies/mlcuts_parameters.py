@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from cytoloom.refinement.mlcuts import mend
+from cytoloom.refinement.methods.mlcuts import mend
 from cytoloom.refinement.settings import RefineSettings
 from figures import plots
 from figures.studies.dense_biofilms import DESCRIPTION, RADIUS, VOXEL

@@ -18,12 +18,13 @@ _DETECTORS = {
 def methods_paragraph(run: RunRecord, parts: Sequence[AssayPreview], control: str | None) -> str:
     counting = run.settings["mosquito"]
     ways = {_WINDOWS[counting["window_method"]] if part.window else "outlined by hand" for part in parts}
+    detector = _DETECTORS.get(counting["method"], f"the method {counting['method']}")
     training = "with weights of the user's own" if counting["weights"] else "trained on rendered images"
     sentences = [
         f"Videos were analysed with cytoloom {run.versions.get('cytoloom', '')}".strip() + ".",
         f"The window was {' or '.join(sorted(ways))}, and followed as the arm moved.",
         f"Mosquitoes on it were detected {counting['looks_per_second']:g} times a second by "
-        f"{_DETECTORS[counting['method']]}, {training}, and linked into landings.",
+        f"{detector}, {training}, and linked into landings.",
         f"Any that stayed under {counting['min_stay']:g} s were taken to be in flight.",
         "The mean stay is the total time on the window over the number of departures.",
     ]

@@ -1,1 +1,1 @@
-"""The U-Net method: contrast, network, tiling, and the decoding of its output into cells."""
+"""The U-Net's parts: contrast, network, tiling, and the decoding of its output into cells."""

@@ -13,8 +13,8 @@ from numpy.random import Generator
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from cytoloom.counting.hog import HEADINGS, LENGTHS, Classifier, class_scores, log_odds, scan
 from cytoloom.counting.hog_features import CHANNELS, DARK, WINDOW, cell_size, features, windows
+from cytoloom.counting.methods.hog import HEADINGS, LENGTHS, Classifier, class_scores, log_odds, scan
 from cytoloom.frames import Array
 from cytoloom.simulation.assay.stills import marked_still
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cytoloom.frames import Array
-from cytoloom.registration.drift import drift
+from cytoloom.registration.methods.drift import drift
 from cytoloom.registration.transform import Transform
 from cytoloom.tracking.assignment import beliefs, choose
 from cytoloom.tracking.flow import Neighbourhoods, fit_affine, neighbourhoods

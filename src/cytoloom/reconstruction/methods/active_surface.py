@@ -15,8 +15,8 @@ from cytoloom.geometry.moments import Moments
 from cytoloom.geometry.runs import Runs
 from cytoloom.reconstruction.force_field import ForceField, force_field, judge_edges
 from cytoloom.reconstruction.mesh import Mesh
+from cytoloom.reconstruction.methods.rod import rods_and_outlines
 from cytoloom.reconstruction.models import NODES, Modelled, Models
-from cytoloom.reconstruction.rod import rods_and_outlines
 from cytoloom.reconstruction.settings import ReconstructSettings
 from cytoloom.reconstruction.tubes import Tubes, batches
 

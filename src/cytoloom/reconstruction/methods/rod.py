@@ -8,8 +8,8 @@ from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import Moments
 from cytoloom.geometry.runs import Runs
 from cytoloom.reconstruction.mesh import Mesh
+from cytoloom.reconstruction.methods.outline import trace
 from cytoloom.reconstruction.models import Modelled, Models
-from cytoloom.reconstruction.outline import trace
 from cytoloom.reconstruction.rod_fit import fit_rods
 from cytoloom.reconstruction.settings import ReconstructSettings
 from cytoloom.reconstruction.tubes import batches

@@ -8,9 +8,9 @@ from functools import partial
 
 from cytoloom.frames import Array, Voxel
 from cytoloom.lcuts.linear_clusters import rod_axes
-from cytoloom.segmentation.lcuts.nodes import ridge_nodes
 from cytoloom.segmentation.result import Segmentation
 from cytoloom.segmentation.ridges.cells import cells_around_axes
+from cytoloom.segmentation.ridges.nodes import ridge_nodes
 from cytoloom.segmentation.ridges.relief import Relief
 from cytoloom.segmentation.settings import SegmentSettings
 

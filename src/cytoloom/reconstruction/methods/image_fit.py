@@ -9,8 +9,8 @@ from cytoloom.geometry.runs import Runs
 from cytoloom.reconstruction.image_fit.calibration import calibrate
 from cytoloom.reconstruction.image_fit.patch import FADE, Patch
 from cytoloom.reconstruction.image_fit.scene import Scene, brightness_of
+from cytoloom.reconstruction.methods.rod import rod_meshes, rods_and_outlines
 from cytoloom.reconstruction.models import Modelled, Models, resized
-from cytoloom.reconstruction.rod import rod_meshes, rods_and_outlines
 from cytoloom.reconstruction.settings import ReconstructSettings
 from cytoloom.threads import in_threads
 

@@ -17,7 +17,7 @@ from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import moments
 from cytoloom.lcuts.arcs import ARC_POINTS, fit_arc
 from cytoloom.lcuts.graph_cuts import members
-from cytoloom.segmentation.lcuts import method as lcuts
+from cytoloom.segmentation.methods import lcuts
 from cytoloom.segmentation.result import Segmentation
 from cytoloom.segmentation.ridges.cells import cells_around_axes
 from cytoloom.segmentation.ridges.relief import FAINTEST_CORE, Relief

@@ -4,7 +4,7 @@ import numpy as np
 
 from cytoloom.frames import Array
 from cytoloom.registration.cell_graph import CellGraph, describe
-from cytoloom.registration.landmarks import align
+from cytoloom.registration.methods.landmarks import align
 from cytoloom.registration.search import outer_layers
 from cytoloom.registration.settings import RegisterSettings
 from cytoloom.registration.spreading import Matches, match, spread

@@ -1,0 +1,4 @@
+"""One module for each value of `segment.method`.
+
+`segment(image, voxel, settings) -> Segmentation` labels one stack.
+"""
