@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from cytoloom.adaptation.noise import Noise
+from cytoloom.checks import check_voxel
 from cytoloom.errors import InputError
 from cytoloom.frames import Array, Voxel
 from cytoloom.segmentation.settings import SegmentSettings
@@ -49,8 +50,7 @@ def _example(image: Array, voxel: Voxel, settings: SegmentSettings) -> Example |
             f"The GAN learns from z, y, x stacks, and this image has shape {image.shape}. "
             "For single planes, set adapt.method to none."
         )
-    if np.shape(voxel) != (3,) or not 0 < min(voxel) <= max(voxel) < np.inf:
-        raise InputError(f"The voxel size is {voxel}. Pass each stack with its z, y and x sides in um.")
+    check_voxel(voxel)
     image = _brightest_part(image, voxel)
     return example_of(image, segment(image, voxel, settings), voxel)
 

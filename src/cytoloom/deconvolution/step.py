@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from cytoloom.checks import check_finite
 from cytoloom.deconvolution.measured_psf import centred
 from cytoloom.deconvolution.psf import choose_psf
 from cytoloom.deconvolution.settings import DeconvolveSettings
@@ -44,8 +45,7 @@ def deconvolve(image: Array, psf: Array, settings: DeconvolveSettings | None = N
             raise InputError(
                 f"The image and the PSF must both be z, y, x or both y, x; the {name} is {array.shape}."
             )
-        if not np.isfinite([array.min(), array.max()]).all():
-            raise InputError(f"The {name} has NaN or infinite values. Replace them with 0.")
+        check_finite(array, name)
     if psf.max() <= 0:
         raise InputError("The PSF has no value above 0. Give a stack of one bright bead.")
     stack, kernel = (np.array(array, ndmin=3, copy=None) for array in (image, psf))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numba
 import numpy as np
 
-from cytoloom.errors import InputError
+from cytoloom.checks import check_same_grid
 from cytoloom.frames import Array
 from cytoloom.geometry.runs import Runs
 
@@ -14,11 +14,7 @@ def intensity_columns(runs: Runs, channels: Mapping[str, Array], strains: Sequen
     columns: dict[str, Array] = {}
     count = runs.count
     for name, image in channels.items():
-        if image.shape != runs.shape:
-            raise InputError(
-                f"Channel {name!r} has shape {image.shape}, but the labels have {runs.shape}. "
-                "Give labels on the image's grid."
-            )
+        check_same_grid(image, runs.shape, f"channel {name!r}")
         total = totals(runs, image)
         columns |= {f"intensity_mean_{name}": total / count, f"intensity_total_{name}": total}
     if len(strains) > 1 and len(count):

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from cytoloom.checks import check_labels
 from cytoloom.errors import InputError
 from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import moments_of_runs
 from cytoloom.geometry.outside import covers_outside
+from cytoloom.geometry.runs import encode
 from cytoloom.measurement import columns
 from cytoloom.measurement.cells import axes, orientation_columns, size_columns
 from cytoloom.measurement.colony import measure_colony
@@ -22,7 +24,7 @@ from cytoloom.measurement.substrate import Plane, find_substrate
 from cytoloom.reconstruction.mesh import Mesh
 from cytoloom.reconstruction.models import Models
 from cytoloom.reconstruction.settings import ReconstructSettings
-from cytoloom.reconstruction.step import checked_runs, reconstruct_runs
+from cytoloom.reconstruction.step import reconstruct_runs
 
 _FLAT = (
     "The image is a single plane. Volumes are areas times the z step (`section_um2` is the area itself), "
@@ -67,7 +69,8 @@ def measure(
     """
     settings = settings or MeasureSettings()
     is_tissue = settings.method == "tissue"
-    runs, channels = checked_runs(labels, voxel), channels or {}
+    check_labels(labels, voxel)
+    runs, channels = encode(labels), channels or {}
     intensities = intensity_columns(runs, channels, strains)
     field = Field(
         labels.shape, voxel, imaged_voxels(next(iter(channels.values())), labels) if channels else None

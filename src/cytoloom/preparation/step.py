@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from cytoloom.checks import check_finite, check_voxel
 from cytoloom.errors import InputError
 from cytoloom.frames import Array, Voxel
 from cytoloom.microscope import Skew
@@ -47,10 +48,10 @@ def prepare(
     """
     settings = settings or PrepareSettings()
     raw = np.asarray(image)
-    if raw.ndim not in (3, 4) or not raw.size or not np.isfinite([raw.min(), raw.max()]).all():
-        raise InputError(
-            f"The image must be a z, y, x or c, z, y, x array without NaNs; its shape is {raw.shape}."
-        )
+    if raw.ndim not in (3, 4) or not raw.size:
+        raise InputError(f"The image must be z, y, x or c, z, y, x, not of shape {raw.shape}.")
+    check_finite(raw, "image")
+    check_voxel(voxel)
     if (settings.dark and dark is None) or (settings.flat and flat is None):
         raise InputError("prepare() opens no files. Pass the dark frame and the flat field as arrays.")
     raw = raw.reshape(-1, *raw.shape[-3:])

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import numpy as np
 
-from cytoloom.errors import InputError
+from cytoloom.checks import check_labels, check_same_grid
 from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.moments import Moments, moments_of_runs
 from cytoloom.geometry.runs import Runs, encode
@@ -43,11 +43,9 @@ def reconstruct(
     >>> reconstruct(labels, (0.1, 0.1, 0.1)).models.length.round(1)
     array([3.1])
     """
-    runs = checked_runs(labels, voxel)
-    if image is not None and image.shape != labels.shape:
-        raise InputError(
-            f"The image has shape {image.shape}, but the labels have {labels.shape}. Give both on one grid."
-        )
+    check_labels(labels, voxel)
+    check_same_grid(image, labels.shape)
+    runs = encode(labels)
     return reconstruct_runs(
         runs, moments_of_runs(runs, voxel), voxel, settings or ReconstructSettings(), image
     )
@@ -71,18 +69,3 @@ def reconstruct_runs(
             "check the outlines before trusting their lengths and widths."
         )
     return Reconstruction(models, cells, wrap(runs, voxel, radius), estimates, flags)
-
-
-def checked_runs(labels: Array, voxel: Voxel) -> Runs:
-    """The runs of a label image, refusing what is not one."""
-    if labels.ndim != 3 or not labels.size:
-        raise InputError(
-            f"Labels must be z, y, x, not of shape {labels.shape}. Give a single plane as (1, y, x)."
-        )
-    if labels.dtype.kind not in "iub" or (labels.dtype.kind == "i" and labels.min() < 0):
-        raise InputError("Labels must have an integer type, with 0 for the background and nothing below it.")
-    if len(voxel) != 3 or not all(0 < side < np.inf for side in voxel):
-        raise InputError(
-            f"The voxel size must be three positive lengths z, y, x in micrometres, not {voxel}."
-        )
-    return encode(labels)

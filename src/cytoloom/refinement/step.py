@@ -6,6 +6,7 @@ from importlib import import_module
 import numpy as np
 from scipy import ndimage
 
+from cytoloom.checks import check_same_grid, check_stack
 from cytoloom.errors import InputError
 from cytoloom.frames import Array, Voxel
 from cytoloom.geometry.overlaps import overlaps
@@ -59,10 +60,8 @@ def refine_in_detail(
 ) -> Refinement:
     """`refine`, with the confidences carried over, the automatic estimates and anything to distrust."""
     settings = settings or RefineSettings()
-    if image is not None and image.shape != labels.shape:
-        raise InputError(
-            f"the mask has shape {labels.shape} and the image {image.shape}: they must be the same"
-        )
+    check_stack(labels, voxel, "mask")
+    check_same_grid(image, labels.shape)
     if confidence is None:
         labels = _as_labels(labels)
     elif len(confidence) <= labels.max(initial=0):
@@ -80,10 +79,6 @@ def refine_in_detail(
 
 def _as_labels(mask: Array) -> Array:
     """A mask with one value besides 0 is binary, and each connected part becomes an object."""
-    if mask.ndim != 3:
-        raise InputError(
-            f"the mask has shape {mask.shape}: give a z, y, x array, with one plane if it is flat"
-        )
     largest = mask.max(initial=0)
     if not (mask.min(initial=0) >= 0 and np.isfinite(largest)):
         raise InputError(

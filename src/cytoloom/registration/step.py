@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from importlib import import_module
 from itertools import pairwise
 
+from cytoloom.checks import check_labels
 from cytoloom.frames import Array, LabelFrame
 from cytoloom.registration.settings import RegisterSettings
 from cytoloom.registration.transform import Transform
@@ -29,10 +30,15 @@ def register(
     if settings.method == "none" or len(frames) < 2:
         return [Transform() for _ in range(len(frames) - 1)]
     method = import_module(METHODS[settings.method])
+
+    def describe(frame: LabelFrame) -> object:
+        check_labels(frame.labels, frame.voxel)
+        return method.describe(frame)
+
     transforms = []
-    earlier = method.describe(frames[0])
+    earlier = describe(frames[0])
     for index in range(1, len(frames)):
-        later = method.describe(frames[index])
+        later = describe(frames[index])
         transforms.append(method.align(earlier, later, settings, (parents or {}).get(index)))
         earlier = later
     return transforms

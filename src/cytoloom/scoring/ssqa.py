@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
+from cytoloom.checks import check_finite
 from cytoloom.errors import InputError
 from cytoloom.frames import Array
 
@@ -78,8 +79,7 @@ def ssqa(
 
 def stretched(image: Array) -> Array:
     """From 0 to 1, with the darkest and the brightest 1% of the voxels saturated."""
-    if not np.isfinite(image).all():
-        raise InputError("An image holds NaN or infinite values. Replace them with 0.")
+    check_finite(image, "image")
     image = np.asarray(image, np.float32)
     low, high = np.quantile(image, [0.01, 0.99]).tolist()
     return ((image - low) / (high - low or 1)).clip(0, 1)

@@ -3,9 +3,7 @@
 from dataclasses import replace
 from importlib import import_module
 
-import numpy as np
-
-from cytoloom.errors import InputError
+from cytoloom.checks import check_finite, check_stack
 from cytoloom.frames import Array, Voxel
 from cytoloom.section import method_names
 from cytoloom.segmentation.result import Segmentation
@@ -27,12 +25,8 @@ def segment(image: Array, voxel: Voxel, settings: SegmentSettings | None = None)
 
 def segment_in_detail(image: Array, voxel: Voxel, settings: SegmentSettings | None = None) -> Segmentation:
     """As `segment`, with each cell's confidence, the automatic estimates and reasons for distrust."""
-    if image.ndim != 3 or not image.size:
-        raise InputError(f"The image has shape {image.shape}. Pass one z, y, x stack.")
-    if np.shape(voxel) != (3,) or not all(0 < size < np.inf for size in voxel):
-        raise InputError(f"The voxel size is {voxel}. Pass its z, y and x sides in micrometres.")
-    if not np.isfinite([image.min(), image.max()]).all():
-        raise InputError("The image holds NaN or infinite values. Replace them with 0.")
+    check_stack(image, voxel, "image")
+    check_finite(image, "image")
     settings = settings or SegmentSettings()
     if settings.method != "unet" or len(image) > 1:
         return import_module(METHODS[settings.method]).segment(image, voxel, settings)

@@ -9,6 +9,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from cytoloom.checks import check_labels
 from cytoloom.errors import InputError
 from cytoloom.frames import Array, LabelFrame
 from cytoloom.registration.transform import Transform
@@ -78,19 +79,19 @@ def follow(
     linker = _Linker(transforms, settings, parents or {}, first_number)
     tracks = Tracks()
     frame = frames[0]
-    two_before, before, cells = None, None, linker.method.describe(frame)
+    two_before, before, cells = None, None, linker.describe(frame)
     links, arrival, last_arrival = Links(_NO_PAIRS), None, None
     for index in range(len(frames)):
         mended = None
         if more := index + 1 < len(frames):
             next_frame = frames[index + 1]
-            after = linker.method.describe(next_frame)
+            after = linker.describe(next_frame)
             onward = linker.link(index + 1, cells, after)
             if arrival and settings.repair and index not in final:
                 departure = passage(cells.moments, after.moments, onward.pairs)
                 mended = repair(frame, arrival, departure, linker.fixed_labels(index))
             if mended:
-                frame, cells = mended, linker.method.describe(mended)
+                frame, cells = mended, linker.describe(mended)
                 links, onward = linker.link(index, before, cells), linker.link(index + 1, cells, after)
                 arrival = arrival and passage(arrival.source, cells.moments, links.pairs)
         bridges = _NO_PAIRS
@@ -117,12 +118,16 @@ class _Linker:
         parents: Mapping[int, Array],
         first_number: int,
     ) -> None:
-        self.method = import_module(METHODS[settings.method])
+        self._method = import_module(METHODS[settings.method])
         self._transforms, self._settings, self._first_number = transforms, settings, first_number
         self._fixed = {
             index: np.unique(np.reshape(rows, (-1, 2))[:, ::-1], axis=0).astype(np.int64)
             for index, rows in parents.items()
         }
+
+    def describe(self, frame: LabelFrame) -> Any:
+        check_labels(frame.labels, frame.voxel)
+        return self._method.describe(frame)
 
     def fixed_labels(self, index: int) -> Array:
         return np.r_[self._fixed.get(index, _NO_PAIRS)[:, 1], self._fixed.get(index + 1, _NO_PAIRS)[:, 0]]
@@ -131,7 +136,7 @@ class _Linker:
         """The links over a blank frame, which gives no motion to follow. Doubtful ones are not made."""
         if not (len(before.moments.label) and len(after.moments.label)):
             return _NO_PAIRS
-        links = self.method.link(
+        links = self._method.link(
             before, after, None, _NO_PAIRS, self._settings.model_copy(update={"growth": None})
         )
         return _NO_PAIRS if links.flags else links.pairs
@@ -143,7 +148,7 @@ class _Linker:
         transform = None if self._transforms is None else self._transforms[index - 1]
         if (transform and transform.failed) or not (len(before.moments.label) and len(after.moments.label)):
             return Links(fixed)
-        links = self.method.link(before, after, transform, fixed, self._settings)
+        links = self._method.link(before, after, transform, fixed, self._settings)
         return replace(links, pairs=np.r_[fixed, links.pairs[~np.isin(links.pairs[:, 1], fixed[:, 1])]])
 
 
