@@ -8,9 +8,7 @@ from cytoloom.frames import Array, Voxel
 
 def check_voxel(voxel: Voxel) -> None:
     if np.shape(voxel) != (3,) or not all(0 < side < np.inf for side in voxel):
-        raise InputError(
-            f"The voxel size must be three positive lengths z, y, x in micrometres, not {voxel}."
-        )
+        raise InputError(f"The voxel size must be three positive lengths z, y, x in um, not {voxel}.")
 
 
 def check_stack(stack: Array, voxel: Voxel, name: str) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Column(NamedTuple):
-    """The tables' order, the report's axis titles and docs/columns.md all come from these."""
+    """The tables' order and docs/columns.md both come from these."""
 
     name: str
     unit: str

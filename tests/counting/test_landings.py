@@ -2,9 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cytoloom.counting.corners import parse_polygon
 from cytoloom.counting.landings import find_landings
 from cytoloom.counting.records import CORNER, SIGHTING, Watch
-from cytoloom.counting.settings import MosquitoSettings, parse_polygon
+from cytoloom.counting.settings import MosquitoSettings
 
 FRAMES, EVERY = 301, 6
 SQUARE = [(0, 0), (200, 0), (200, 100), (0, 100)]

@@ -5,7 +5,7 @@ import pytest
 import tifffile
 
 from cytoloom.errors import InputError
-from cytoloom.io.plan import Plan, plan_samples
+from cytoloom.io.plan import CheckedSamples, plan_samples
 from cytoloom.io.row import SampleRow
 from cytoloom.io.samples import read_calibration, read_corrected, read_frame, read_frames, read_labels
 from cytoloom.io.stacks import write_stack
@@ -169,7 +169,7 @@ def test_channels_are_chosen_by_name_or_number(tmp_path, channels, chosen):
 
 def test_a_piece_keeps_its_frame_numbers_and_survives_json(tmp_path):
     row = SampleRow(path=film(tmp_path / "a.tif"), channels=0, frames="1:", crop="2:4,:,5:99", times="0 4 12")
-    [found] = Plan.model_validate_json(plan_samples([row]).model_dump_json()).samples
+    [found] = CheckedSamples.model_validate_json(plan_samples([row]).model_dump_json()).samples
     assert [(frame.number, frame.time_min) for frame in found.frames] == [(1, 4), (2, 12)]
     np.testing.assert_array_equal(read_frame(found.frames[1])[1], STACK[2:4, :, 5:] + 5)
 

@@ -1,7 +1,8 @@
 import pytest
 
 from cytoloom.errors import InputError
-from cytoloom.io.sheet import SampleRow, read_sheet
+from cytoloom.io.row import SampleRow
+from cytoloom.io.sheet import read_sheet
 
 
 def sheet(tmp_path, text):

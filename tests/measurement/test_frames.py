@@ -146,7 +146,7 @@ def test_shared_columns_agree_with_scikit_image(colony):
     ours = cells[["label", "volume_um3", "z_um", "y_um", "x_um", "intensity_mean_GFP"]]
     assert ours.to_numpy() == pytest.approx(pd.DataFrame(peer).to_numpy(), rel=1e-5)
     assert cells.confidence.to_numpy() == pytest.approx(cells.label / 1000)
-    assert all(columns.describe(name) for name in cells)
+    assert {name.replace("GFP", "<channel>") for name in cells} <= {column.name for column in columns.CELLS}
 
 
 def test_cells_are_classed_by_channel():

@@ -13,7 +13,7 @@ from cytoloom.registration.transform import Transform
 from cytoloom.scoring.labels import f1
 from cytoloom.scoring.lineages import score_lineage
 from cytoloom.simulation.colony import Strain, grow_colony
-from cytoloom.tracking.lineage import lineage_graph, lineage_table
+from cytoloom.tracking.lineage import lineage_graph
 from cytoloom.tracking.settings import TrackSettings
 from cytoloom.tracking.step import follow, track
 
@@ -86,7 +86,7 @@ def test_a_division_ends_a_track_and_the_table_is_the_graph(film):
             assert own == hers
         else:
             assert own["parent_track"] == hers["track"] != own["track"]
-    table = lineage_table(graph)
+    table = pd.concat(step.table for step in follow(film[0], final=range(len(film[0]))))
     assert not table.duplicated(["frame", "track"]).any()
     assert set(lineage_graph(table).edges) == set(graph.edges)
 
@@ -97,7 +97,8 @@ def test_a_one_frame_gap_is_closed(film):
     frames = with_frame(frames, 1, np.where(frames[1].labels == 1000 + cell, 0, frames[1].labels))
     graph = track(frames)
     assert graph.has_edge((0, cell), (2, 2000 + cell))
-    assert lineage_table(graph).set_index("label")["previous"].isna()[2000 + cell]
+    *_, after_gap = islice(follow(frames, final=range(len(frames))), 3)
+    assert after_gap.table.set_index("label")["previous"].isna()[2000 + cell]
     assert track(frames, settings=TrackSettings(close_gaps=False)).in_degree((2, 2000 + cell)) == 0
 
 

@@ -10,7 +10,6 @@ from matplotlib.ticker import MaxNLocator
 
 from cytoloom.frames import Array
 from cytoloom.reporting.figures.plot import COLOURS, WIDTH
-from figures.scores import Scores
 
 _GOLDEN_RATIO = 0.618034
 
@@ -54,24 +53,6 @@ def curve(
     shade = COLOURS[colour % len(COLOURS)]
     axes.plot(x, mean, color=shade, label=label)
     axes.fill_between(x, mean - spread, mean + spread, color=shade, alpha=0.18, linewidth=0)
-
-
-def bars(axes: Axes, scores: Scores, measure: str) -> None:
-    """A group of bars a case and a bar a method, with its deviation. A diamond marks a quoted value."""
-    table = scores.table().query("measure == @measure")
-    cases, methods = list(table["case"].unique()), list(table["method"].unique())
-    width = 0.8 / len(methods)
-    for index, method in enumerate(methods):
-        rows = table[table["method"] == method]
-        x = np.array([cases.index(case) for case in rows["case"]]) + (index + 0.5) * width - 0.4
-        label = method if rows["repeats"].any() else f"{method} (not run)"
-        colour = COLOURS[index % len(COLOURS)]
-        axes.bar(x, rows["measured"], width, yerr=rows["sd"].fillna(0), color=colour, label=label)
-        axes.plot(x, rows["quoted"], "D", color=colour, markeredgecolor="black", markersize=5)
-    if table["quoted"].notna().any():
-        axes.plot([], [], "D", color="white", markeredgecolor="black", markersize=5, label="quoted")
-    axes.set_xticks(range(len(cases)), cases)
-    axes.set_ylabel(measure)
 
 
 def grouped_bars(axes: Axes, places: Array, heights: Mapping[str, Array]) -> None:

@@ -25,6 +25,10 @@ class Moments:
         limits = zip(self.start[row], self.stop[row], strict=True)
         return tuple(slice(max(start - margin, 0), stop + margin) for start, stop in limits)
 
+    def at_edge(self, shape: tuple[int, ...]) -> Array:
+        """Whether each cell touches the edge of a field. The two faces of a single plane are no edge."""
+        return ((self.start == 0) | (self.stop == shape))[:, np.array(shape) > 1].any(axis=1)
+
 
 def moments(labels: Array, voxel: Voxel) -> Moments:
     """Measure every cell of a z, y, x label image. Voxels count as boxes, so no covariance is singular."""

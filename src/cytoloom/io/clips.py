@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from cytoloom.counting.settings import Polygon, parse_polygon
+from cytoloom.counting.corners import Polygon, parse_polygon
 from cytoloom.errors import InputError
 from cytoloom.io.choices import chosen_frames
 from cytoloom.io.row import VIDEO_COLUMNS, SampleRow

@@ -19,7 +19,7 @@ from cytoloom.preparation.settings import PrepareSettings
 from cytoloom.section import Section
 
 
-class Plan(Section):
+class CheckedSamples(Section):
     """`failures` has a message for each sample that was left out."""
 
     samples: list[Sample]
@@ -42,7 +42,7 @@ def plan_samples(
     prepare: PrepareSettings | None = None,
     deconvolve: DeconvolveSettings | None = None,
     keep_going: bool = False,
-) -> Plan:
+) -> CheckedSamples:
     """Check every input. The first fault is an InputError, unless `keep_going` leaves its sample out."""
     run = _Run(kind, start, prepare or PrepareSettings(), deconvolve or DeconvolveSettings())
     failures: list[str] = []
@@ -85,7 +85,7 @@ def plan_samples(
                 samples.append(_verified(sample, recording, run, pixel_checks.BYTES_TO_READ / len(wanted)))
     if not samples:
         raise InputError("\n".join(dict.fromkeys(failures)) or "No input is given. Name a file or a folder.")
-    return Plan(samples=samples, failures=list(dict.fromkeys(failures)))
+    return CheckedSamples(samples=samples, failures=list(dict.fromkeys(failures)))
 
 
 def _scenes(row: SampleRow, run: _Run) -> list[tuple[int, Recording, str]]:

@@ -9,8 +9,7 @@ from pathlib import Path
 from cytoloom.errors import InputError
 from cytoloom.io.images import check_present
 from cytoloom.io.row import SampleRow
-
-__all__ = ["COLUMNS", "SampleRow", "read_sheet"]
+from cytoloom.io.table_text import find_table
 
 COLUMNS = tuple(SampleRow.model_fields)
 
@@ -50,16 +49,19 @@ def read_sheet(path: str | Path) -> list[SampleRow]:
 
 
 def _rows(path: Path, lines: list[str]) -> Iterator[SampleRow]:
-    start, delimiter = _find_header(path, lines)
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
-    header = [_column(title) for title in next(reader)]
+    text = find_table(lines, lambda titles: "path" in map(_column, titles))
+    if text is None:
+        raise InputError(
+            f"{path}: the sample sheet has no column named path. Its first row names the columns, apart by "
+            f"tabs, semicolons or commas: {', '.join(COLUMNS)}."
+        )
+    header, delimiter = list(map(_column, text.titles)), text.delimiter
     _check_header(path, header)
     spellings: dict[tuple[str, str], str] = {}
-    for raw in reader:
-        cells = [cell.strip() for cell in raw]
-        if not any(cells) or cells[0].startswith(("#", "```")) or list(map(_column, cells)) == header:
+    for line, cells in text.rows:
+        if list(map(_column, cells)) == header:
             continue
-        where = f"{path}, line {start + reader.line_num}"
+        where = f"{path}, line {line}"
         titled = list(zip(header + [""] * len(cells), cells, strict=False))
         # An untitled first column holds row numbers from R or pandas.
         if stray := [cell for title, cell in titled[1:] if cell and not title]:
@@ -85,18 +87,6 @@ def _rows(path: Path, lines: list[str]) -> Iterator[SampleRow]:
             group = re.sub(r"^(\d+)[.,]0$", r"\1", values[title]) if title == "replicate" else values[title]
             values[title] = spellings.setdefault((title, group.casefold()), group)
         yield SampleRow.parse(values, where)
-
-
-def _find_header(path: Path, lines: list[str]) -> tuple[int, str]:
-    """The first line with a `path` column, under any title, and the separator that it uses."""
-    for number, line in enumerate(lines):
-        delimiter = max("\t;,", key=line.count)
-        if not line.startswith("#") and "path" in map(_column, line.replace('"', "").split(delimiter)):
-            return number, delimiter
-    raise InputError(
-        f"{path}: the sample sheet has no column named path. Its first row names the columns, apart by "
-        f"tabs, semicolons or commas: {', '.join(COLUMNS)}."
-    )
 
 
 def _column(title: str) -> str:

@@ -1,7 +1,6 @@
 """Every column of the tables, in order. `python -m cytoloom.measurement.reference` writes their manual."""
 
 from cytoloom.column import Column
-from cytoloom.measurement import tissue_columns
 
 _SAMPLE = Column("sample", "", "The sample's name.")
 _CONDITION = Column("condition", "", "The sample's condition in the sample sheet.")
@@ -96,6 +95,7 @@ CELLS = (
     ),
 )
 
+PLACE = [column.name for column in _CENTRE]
 SUMMARISED = (
     "volume_um3",
     "length_um",
@@ -205,18 +205,6 @@ CONDITIONS = (
     Column("difference", "", "This mean minus the reference's."),
     Column("p_value", "", "Welch's two-sided t-test on the replicates, not corrected for repeated testing."),
 )
-
-_BY_NAME = {
-    column.name: column
-    for column in reversed(CELLS + FRAMES + TRACKS + tissue_columns.CELLS + CONDITIONS + REPLICATES)
-}
-
-
-def describe(name: str) -> Column | None:
-    """The declaration of a column. Where tables share a name, that of cells.csv."""
-    if name.startswith("intensity_"):
-        name = "_".join([*name.split("_")[:2], "<channel>"])
-    return _BY_NAME.get(name)
 
 
 def names(columns: tuple[Column, ...]) -> list[str]:

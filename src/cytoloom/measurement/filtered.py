@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from cytoloom.measurement.columns import PLACE
 from cytoloom.measurement.settings import MeasureSettings
 from cytoloom.shapes.rod_filter import RodShapes, filter_rods
 from cytoloom.shapes.smoothing import Paths
 
 _FILTERED = ["volume_filtered_um3", "length_filtered_um", "width_filtered_um"]
-_PLACE = ["z_um", "y_um", "x_um"]
 _BATCH = 20_000
 _MISFIT = 0.15
 
@@ -49,7 +49,7 @@ def filter_tracks(
 
 def _with_gaps(cells: pd.DataFrame, frames: pd.DataFrame) -> pd.DataFrame:
     """A row for each frame that each track spans, in the filter's order. `source` is -1 in a gap."""
-    seen = cells[["track", "at_edge", "rod_fit", *_PLACE]].assign(
+    seen = cells[["track", "at_edge", "rod_fit", *PLACE]].assign(
         source=np.arange(len(cells)), position=np.searchsorted(frames.frame, cells.frame)
     )
     seen = seen.dropna(subset="track").sort_values(["track", "position"])
@@ -59,8 +59,8 @@ def _with_gaps(cells: pd.DataFrame, frames: pd.DataFrame) -> pd.DataFrame:
     rows = seen.iloc[row].reset_index(drop=True)
     rows["position"] += later
     rows["source"] = np.where(later, -1, rows.source)
-    following = seen[_PLACE].to_numpy()[row + (later > 0)]
-    rows[_PLACE] += (later / spans[row])[:, None] * (following - rows[_PLACE].to_numpy())
+    following = seen[PLACE].to_numpy()[row + (later > 0)]
+    rows[PLACE] += (later / spans[row])[:, None] * (following - rows[PLACE].to_numpy())
     time = frames.time_min.to_numpy()
     has_times = len(time) > 1 and (np.diff(time) > 0).all()
     clock = time / np.median(np.diff(time)) if has_times else np.arange(len(time), dtype=float)

@@ -7,11 +7,11 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from cytoloom.frames import Array
+from cytoloom.measurement.columns import PLACE
 from cytoloom.measurement.tissue import NORMAL
 from cytoloom.measurement.tissue_columns import GROWTH
 from cytoloom.registration.transform import Transform
 
-_CENTRE = ["z_um", "y_um", "x_um"]
 # Growth directions rest on this many cells of a layer: the cell, its neighbours and some of theirs.
 _PATCH = 13
 # The most that z may stretch beyond y and x, or fall short of them, before volumes are in doubt.
@@ -46,8 +46,8 @@ def _growth(before: pd.DataFrame, after: pd.DataFrame) -> tuple[pd.DataFrame, tu
     family = after.groupby("previous")
     volume = family.volume_um3.sum()
     mothers = before.loc[volume.index]
-    start = mothers[_CENTRE].to_numpy()
-    weighted = after[_CENTRE].mul(after.volume_um3, axis=0).groupby(after.previous).sum()
+    start = mothers[PLACE].to_numpy()
+    weighted = after[PLACE].mul(after.volume_um3, axis=0).groupby(after.previous).sum()
     end = weighted.div(volume, axis=0).to_numpy()
     cut = (mothers.at_edge | family.at_edge.any()).to_numpy(bool)
     outer = mothers.outer_wall_area_um2.where(mothers.layer == "L1")

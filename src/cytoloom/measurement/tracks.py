@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from cytoloom.measurement.columns import PLACE
 from cytoloom.registration.transform import Transform
-
-_PLACE = ["z_um", "y_um", "x_um"]
 
 
 def measure_tracks(
@@ -61,15 +60,15 @@ def _slope(cells: pd.DataFrame, values: pd.Series) -> pd.Series:
 
 
 def _speed(cells: pd.DataFrame, frames: pd.DataFrame, transforms: Sequence[Transform] | None) -> pd.Series:
-    steps = cells[["frame", "time_min", *_PLACE]].groupby(cells.track).shift().dropna()
+    steps = cells[["frame", "time_min", *PLACE]].groupby(cells.track).shift().dropna()
     after = cells.loc[steps.index]
-    place = steps[_PLACE].to_numpy(float, copy=True)
+    place = steps[PLACE].to_numpy(float, copy=True)
     start, stop = np.searchsorted(frames.frame, steps.frame), np.searchsorted(frames.frame, after.frame)
     for position, transform in enumerate(transforms or ()):
         moving = (start <= position) & (position < stop)
         if moving.any():
             place[moving] = np.nan if transform.failed else transform(place[moving])
-    path = np.linalg.norm(after[_PLACE].to_numpy(float) - place, axis=1)
+    path = np.linalg.norm(after[PLACE].to_numpy(float) - place, axis=1)
     moves = pd.DataFrame({"path": path, "hours": (after.time_min - steps.time_min) / 60}).dropna()
     total = moves.groupby(cells.track).sum()
     return total.path / total.hours.where(total.hours > 0)

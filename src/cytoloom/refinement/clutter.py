@@ -8,8 +8,7 @@ from cytoloom.geometry.moments import Moments
 
 def specks(cells: Moments, shape: tuple[int, ...], min_volume: float) -> Array:
     """Objects too small to be cells. At the field's edge, a small object may be the tip of a large one."""
-    at_edge = ((cells.start == 0) | (cells.stop == shape))[:, np.array(shape) > 1].any(axis=1)
-    return (cells.volume < min_volume) & ~at_edge
+    return (cells.volume < min_volume) & ~cells.at_edge(shape)
 
 
 def noise(labels: Array, cells: Moments, image: Array, rows: Array, max_variation: float) -> Array:

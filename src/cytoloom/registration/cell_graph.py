@@ -82,10 +82,8 @@ def outer_layer(cells: CellGraph) -> OuterLayer:
 
 def describe(frame: LabelFrame) -> CellGraph:
     cells = moments(frame.labels, frame.voxel)
-    shape = np.array(frame.labels.shape)
     count = max(min(_NEIGHBOURS, len(cells.label)), 1)
     distance, neighbours = KDTree(cells.centre).query(cells.centre, range(1, count + 1))
     spacing = float(np.median(distance[:, 3])) if count > 3 else 1.0
-    cut = (((cells.start == 0) | (cells.stop == shape)) & (shape > 1)).any(axis=1)
     rows = consecutive(frame.labels)[0].astype(np.min_scalar_type(len(cells.label)))
-    return CellGraph(cells, neighbours, spacing, cut, rows, frame.voxel)
+    return CellGraph(cells, neighbours, spacing, cells.at_edge(frame.labels.shape), rows, frame.voxel)

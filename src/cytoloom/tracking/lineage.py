@@ -56,16 +56,6 @@ def lineage_graph(table: pd.DataFrame) -> nx.DiGraph:
     return graph
 
 
-def lineage_table(graph: nx.DiGraph) -> pd.DataFrame:
-    """The inverse of `lineage_graph`."""
-    previous = {cell: label for (frame, label), cell in graph.edges if frame == cell[0] - 1}
-    rows = [
-        (*cell, previous.get(cell, 0), facts["track"], facts["parent_track"] or 0)
-        for cell, facts in sorted(graph.nodes.items())
-    ]
-    return _table(np.array(rows, np.int64).reshape(-1, len(COLUMNS)))
-
-
 def _table(rows: Array) -> pd.DataFrame:
     """Zero stands for none, except as a frame."""
     return pd.DataFrame(

@@ -52,13 +52,8 @@ class RodFrame:
 
 
 def rod_frame(frame: LabelFrame) -> RodFrame:
-    measured = moments(frame.labels, frame.voxel)
-    shape = np.array(frame.labels.shape)
-    return from_moments(
-        measured,
-        ((measured.start == 0) | (measured.stop == shape))[:, shape > 1].any(axis=1),
-        shape * frame.voxel,
-    )
+    measured, shape = moments(frame.labels, frame.voxel), frame.labels.shape
+    return from_moments(measured, measured.at_edge(shape), np.multiply(shape, frame.voxel))
 
 
 def from_moments(measured: Moments, cut: Array, extent: Array) -> RodFrame:

@@ -10,6 +10,7 @@ from torch.nn import functional
 from cytoloom.counting.network import CELL, LENGTH_UNIT, LOG_LENGTH, MIDDLE
 from cytoloom.counting.overview import SIDE, overview, squeezed
 from cytoloom.frames import Array
+from cytoloom.geometry.motions import moved
 from cytoloom.simulation.assay.paint import spread
 from cytoloom.simulation.assay.stills import marked_still, window_still
 
@@ -41,8 +42,8 @@ def marked_example(rng: Generator, rgb: Array, places: Array) -> Example:
     zoom = spread(rng, 0.85, 1.18)
     warp: Array = cv2.getRotationMatrix2D(middle.tolist(), rng.uniform(0, 360), zoom)
     warp[:, 2] += rng.random(2) * CROP - middle
-    moved = np.column_stack([places[:, :2] @ warp[:, :2].T + warp[:, 2], places[:, 2] * zoom])
-    return cv2.warpAffine(rgb, warp, (CROP, CROP)), _truth(moved)
+    warped = np.column_stack([moved(places[:, :2], warp), places[:, 2] * zoom])
+    return cv2.warpAffine(rgb, warp, (CROP, CROP)), _truth(warped)
 
 
 def detector_loss(output: Tensor, truth: Tensor) -> Tensor:
