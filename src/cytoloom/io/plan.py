@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from cytoloom.deconvolution.settings import DeconvolveSettings
 from cytoloom.errors import InputError
@@ -106,7 +107,7 @@ def _scenes(row: SampleRow, run: _Run) -> list[tuple[int, Recording, str]]:
     ]
 
 
-def _sample(row: SampleRow, scene: int, recording: Recording, identity: dict[str, str], run: _Run) -> Sample:
+def _sample(row: SampleRow, scene: int, recording: Recording, identity: dict[str, Any], run: _Run) -> Sample:
     is_raw = run.start == "raw"
     flags = list(recording.flags)
     chosen = choices.chosen_channels(row, recording.channels, recording.stacks[0].shape[0])

@@ -45,7 +45,7 @@ def mend(
         dropped |= noise(labels, cells, image, np.flatnonzero(doubted), settings.max_variation)
 
     mended, unused = labels.copy(), int(cells.label[-1]) + 1
-    for row in np.flatnonzero(doubted | dropped):
+    for row in np.flatnonzero(doubted | dropped).tolist():
         box = cells.box(row, margin=2)
         mask = labels[box] == cells.label[row]
         if dropped[row]:

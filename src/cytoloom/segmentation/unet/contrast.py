@@ -99,12 +99,12 @@ def _between(voxel: int, count: int) -> tuple[int, int, np.float32]:
 
 
 @inlined
-def _blend(first: float, second: float, share: float) -> float:
+def _blend(first: np.float32, second: np.float32, share: np.float32) -> np.float32:
     return first + share * (second - first)
 
 
 @inlined
-def _compressed(value: float) -> np.float32:
+def _compressed(value: np.float32) -> np.float32:
     """Compress bright spots, smoothly and without a limit."""
     return value / np.sqrt(np.sqrt(np.float32(1) + np.float32(0.25) * value * value))
 
