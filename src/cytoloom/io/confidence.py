@@ -1,5 +1,6 @@
 """Each cell's confidence, kept beside a label file as an array indexed by label."""
 
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,9 @@ from cytoloom.frames import Array
 
 
 def write_confidence(path: Path, confidence: Array | None) -> None:
-    np.save(path, np.zeros(0) if confidence is None else confidence, allow_pickle=False)
+    # Given a file, NumPy does not notice a full disk when it flushes.
+    np.save(buffer := BytesIO(), np.zeros(0) if confidence is None else confidence, allow_pickle=False)
+    path.write_bytes(buffer.getvalue())
 
 
 def read_confidence(path: Path) -> Array | None:
