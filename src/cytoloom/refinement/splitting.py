@@ -37,7 +37,7 @@ def split(mask: Array, faces: Array, norm: Norm) -> Array:
     if norm.small_cell is None:
         # The plainest joins show how large the cells are, and that settles the doubtful ones.
         piece = rejoined(piece, norm, _PLAIN_JOIN)
-        norm = norm.sized(np.bincount(piece[nearest], faces[:, 3]))
+        norm = norm.sized(surfaces(piece))
     cell = rejoined(piece, norm, 1)
     axes = _part_fused([nodes[rows] for rows in members(cell)], surfaces(cell), norm)
     nodes, cell = np.concatenate(axes), np.repeat(np.arange(len(axes)), [len(axis) for axis in axes])

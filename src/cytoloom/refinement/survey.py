@@ -38,11 +38,17 @@ class Norm:
         """A piece with less surface is smaller than the cells here."""
         return 0.82 * (self.small_cell or 1) * self.sphere_area(self.radius)
 
-    def sized(self, areas: Array) -> Norm:
+    def sized(self, surfaces: list[Array]) -> Norm:
         """With the sizes of the cells found within a clump, where the survey saw no single one."""
+        areas = np.array([faces[:, 3].sum() for faces in surfaces])
+        roughness = [fit_tube(faces).roughness for faces in surfaces if len(faces)]
+        if not roughness:
+            return self
+        # Where cells are as smooth as their voxels, there are no lumps: a small piece is a small cell.
+        lumpy = np.interp(np.quantile(roughness, 0.1) / self.voxel_roughness, (0.95, 1.1), (0, 1))
         spheres = areas / self.sphere_area(self.radius)
         small, usual = np.quantile(spheres, [0.25, 0.5], weights=spheres, method="inverted_cdf")
-        small_cell = 1 + _belief(areas) * float(np.clip(0.9 * small - 1, -0.4, 3))
+        small_cell = 1 + _belief(areas) * float(lumpy * np.clip(0.9 * small - 1, -0.4, 3))
         return replace(self, small_cell=small_cell, large_cell=_OUTSIZE * float(usual))
 
     def sphere_area(self, radius: float) -> float:
