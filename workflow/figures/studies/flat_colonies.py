@@ -1,7 +1,7 @@
 """Wang (2021), table 2.2: LCuts on single planes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -49,7 +49,7 @@ def run(effort: Effort) -> Iterator[Table]:
     image, truth = _colony(_TUNING_SEED)
     watershed = {"blur": (1.5, 2, 3, 4), "h": (0.3, 0.6, 1, 1.5, 2.2), "hollow": [False], "speck": [_SPECK]}
     density = {"blur": (2, 3, 4), "reach": (1.5, 2.3, 3.2, 4.5, 6), "radius": [7], "speck": [2 * _SPECK]}
-    methods = {
+    methods: dict[str, Callable[[Array], Array]] = {
         "LCuts": partial(segment, voxel=_VOXEL, settings=SegmentSettings(method="lcuts")),
         _WATERSHED: tuned(marked_watershed, watershed, image, partial(f1, truth)),
         "DBSCAN": tuned(clustered_ridges, density, image, partial(f1, truth)),

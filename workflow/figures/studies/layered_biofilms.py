@@ -44,7 +44,7 @@ def run(effort: Effort) -> Iterator[Table | Plate]:
     )
     measures = {"Dice": "higher", "MSE": "lower", "CD (%)": "higher", "cells matched (%)": "higher"}
     scores = Scores(measures, ours=["Bact-3D"])  # type: ignore[arg-type]
-    shown = {}
+    shown: dict[str, tuple[Array, dict[str, Array]]] = {}
     for case in effort.pick([_HOLLOW], [_HOLLOW, _FILLED]):
         methods = _methods(case)
         for seed in effort.seeds(quick=2, full=5):

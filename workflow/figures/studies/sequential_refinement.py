@@ -71,6 +71,7 @@ def _first_segmentation(case: str, seed: int) -> tuple[Array, Array]:
     if case.startswith("OM"):
         return film.truth, dense.watershed_segments(dense.restored(film))
     output = dense.network_output(film)
+    assert output.evidence is not None
     interiors = (ndimage.label(output.evidence > level)[0] for level in range(50, 130, 10))
     masks = (watershed(~output.evidence, cores, mask=output.labels > 0) for cores in interiors)
     return film.truth, min(masks, key=lambda mask: abs(f1(film.truth, mask, dense.IOU) - _QUOTED[case][0]))

@@ -33,7 +33,7 @@ def paint(cells: pd.DataFrame, style: str = "power", voxel: Voxel = (0.75, 0.75,
 def true_parents(cells: pd.DataFrame, start: int, end: int) -> pd.Series:
     """The ancestor in frame `start` of each label in frame `end`, through plausible links only."""
     labels = cells.label[cells.frame == start].to_numpy()
-    ancestor = pd.Series(labels, labels)
+    ancestor: pd.Series = pd.Series(labels, labels)
     for frame in range(start + 1, end + 1):
         before, after = (cells[cells.frame == f].set_index("label") for f in (frame - 1, frame))
         growth = after.groupby("parent").volume_um3.transform("sum") / after.parent.map(before.volume_um3)
