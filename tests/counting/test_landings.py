@@ -110,8 +110,8 @@ def test_a_bad_window_is_refused(typed, cause):
 def test_a_doubtful_mark_counts_only_if_it_is_seen_to_come_or_go():
     sure, hair, faint = (
         sitting(0, 300, 30),
-        sitting(0, 300, 80, confidence=0.45),
-        sitting(40, 130, 120, 50, 0.45),
+        sitting(0, 300, 80, confidence=0.42),
+        sitting(40, 130, 120, 50, 0.42),
     )
     assert spans(landings_of(hair)) == []
     assert spans(landings_of(sure, hair, sitting(20, 90, 160), faint)) == [(0, 300), (20, 90), (40, 130)]

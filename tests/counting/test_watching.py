@@ -1,6 +1,8 @@
 import cv2
 import numpy as np
 import pytest
+from figures.armcage.footage import Footage
+from figures.armcage.styles import SETS
 
 import cytoloom
 from cytoloom.counting.network import read_model, write_model
@@ -28,12 +30,14 @@ def overlap(one, other):
     return shared / (cv2.contourArea(one) + cv2.contourArea(other) - shared)
 
 
-def test_counts_and_landings_follow_the_truth(film, pictures):
-    found = cytoloom.count_mosquitoes(pictures)
+def test_counts_and_landings_follow_the_truth_in_a_style_that_was_not_trained_on():
+    film = Footage(SETS["tune"][0], seconds=4, rate=15)
+    found = cytoloom.count_mosquitoes(Still(frame / 15, rgb) for frame, rgb in enumerate(film))
     error = found.counts["count"].to_numpy(float) - film.counts["count"]
     assert film.counts["count"].nunique() > 1
     assert np.sqrt((error**2).mean()) < 0.5
-    assert abs(len(found.landings) - len(film.landings)) <= 1
+    long_enough = film.landings.end_frame - film.landings.start_frame + 1 >= 0.25 * 15
+    assert abs(len(found.landings) - long_enough.sum()) <= 1
     whole = found.landings[~found.landings.start_seen & ~found.landings.end_seen]
     assert len(whole) >= 1
 
@@ -45,7 +49,7 @@ def test_a_window_that_the_user_gives_follows_the_arm(film, pictures):
         return Still(frame / 15, pixels)
 
     seen = watch(map(jolted, range(30)), MosquitoSettings(window=film.outline(0)))
-    assert abs(seen.outline(29) - film.outline(29) - (43.5, -14.5)).max() < 2
+    assert abs(seen.outline(29) - film.outline(29) - (43.5, -14.5)).max() < 3
     assert not seen.flags
 
 

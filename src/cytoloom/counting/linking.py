@@ -17,7 +17,7 @@ _JITTER, _WALK = 0.3, 2.0  # body lengths, and body lengths a second
 _FARTHEST = 0.9
 # What is under this share of the sure mosquitoes' length is a leg or a speck.
 _SURE, _RUNT = 0.6, 0.6
-_USUAL_CONFIDENCE, _DOUBT = 0.7, 1.75
+_USUAL_CONFIDENCE, _DOUBT = 0.7, 1.85
 
 
 def stays(watch: Watch, edges: Array, settings: MosquitoSettings) -> list[np.recarray]:

@@ -33,7 +33,7 @@ class MosquitoSettings(Section):
         ge=1,
         le=1000,
     )
-    min_confidence: float = setting(0.4, "Landings with a lower mean confidence are dropped.", ge=0, le=1)
+    min_confidence: float = setting(0.36, "Landings with a lower mean confidence are dropped.", ge=0, le=1)
     min_stay: float = setting(0.25, "Anything that stays less long is in flight.", "seconds", ge=0, le=60)
 
     @field_validator("window", mode="before")

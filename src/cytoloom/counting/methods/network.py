@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import cycle
 
 import cv2
 import numpy as np
@@ -21,7 +22,21 @@ _MOST = 1000
 
 def detector(settings: MosquitoSettings) -> Callable[[Array], Array]:
     """A function from an RGB picture to each mosquito's x, y, length and confidence."""
-    return Zooming(partial(_detect, runner("detector", settings)))
+    return _in_turning_mirrors(Zooming(partial(_detect, runner("detector", settings))))
+
+
+def _in_turning_mirrors(detect: Callable[[Array], Array]) -> Callable[[Array], Array]:
+    """The network errs in other places in a mirror image, so a landing's looks outvote its mistakes."""
+    mirrors = cycle(((), (0,), (0, 1), (1,)))
+
+    def mirrored(rgb: Array) -> Array:
+        axes = next(mirrors)
+        found = detect(np.ascontiguousarray(np.flip(rgb, axes)))
+        for axis in axes:
+            found[:, 1 - axis] = rgb.shape[axis] - 1 - found[:, 1 - axis]
+        return found
+
+    return mirrored
 
 
 def _detect(run: Callable[[Array], Array], rgb: Array, zoom: float) -> Array:

@@ -16,9 +16,9 @@ from cytoloom.training.trainer import Trainer
 
 type Marked = Sequence[tuple[Array, Array]]
 
-# The recipe of the shipped model.
-DETECTOR = Schedule(steps=6000, batch=8, rate=0.002, pool=4096)
-WINDOW = Schedule(steps=2000, batch=8, rate=0.002, pool=4096)
+# As long as the shipped model's training.
+DETECTOR = Schedule(steps=17_000, batch=8, rate=0.0018, pool=4096)
+WINDOW = Schedule(steps=4000, batch=8, rate=0.0015, pool=4096)
 FINE_TUNING = Schedule(steps=300, batch=8, rate=0.0003, pool=256)
 
 
