@@ -17,16 +17,20 @@ _STILL_THERE = 0.6  # share of the difference that its absence makes
 def frames_in_place(greys: Sequence[Array], place: Array, drift: Array, length: float) -> int:
     """For how many frames after `greys[0]` a mosquito stays at `place`, while the arm moves by `drift`."""
     template = _patch(greys[0], place, length, _HALF_SIDE)
+    last = len(greys) - 1
 
-    def difference(index: int) -> float:
-        around = _patch(greys[index], place + drift * index / (len(greys) - 1), length, _HALF_SIDE + _PLAY)
-        return float((sliding_window_view(around, template.shape) - template).std(axis=(2, 3)).min())
+    def differences(frames: Sequence[int]) -> Array:
+        around = [_patch(greys[n], place + drift * n / last, length, _HALF_SIDE + _PLAY) for n in frames]
+        shifted = sliding_window_view(np.array(around), template.shape, axis=(1, 2))
+        change = shifted.reshape(len(frames), -1, template.size) - template.ravel()
+        variance = np.vecdot(change, change) / template.size - change.mean(axis=2) ** 2
+        return np.sqrt(variance.min(axis=1).clip(0))
 
-    gone = difference(len(greys) - 1)
+    [gone] = differences([last])
     if gone < _UNCHANGED:
-        return len(greys) - 1
+        return last
     # One vote a frame, so that a mosquito flying over does not end the stay.
-    votes = [np.sign(_STILL_THERE * gone - difference(index)) for index in range(1, len(greys) - 1)]
+    votes = np.sign(_STILL_THERE * gone - differences(range(1, last)))
     return int(np.cumsum([0, *votes]).argmax())
 
 

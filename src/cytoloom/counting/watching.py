@@ -21,7 +21,7 @@ from cytoloom.section import method_names
 METHODS = {name: f"cytoloom.counting.methods.{name}" for name in method_names(MosquitoSettings)}
 
 _MOST_HELD = 15  # frames between two looks, which bounds the memory of high-speed video
-_MARGIN = 24  # pixels around the window that the detector also sees
+_MARGIN, _LEAST_MARGIN = 0.045, 16  # around the window, which the detector also sees: a share, and pixels
 _SURE = 0.3  # confidence from which a sighting is timed, and kept out of the steadying
 _SHORTEST_VIEW_S = 2.0
 
@@ -51,8 +51,9 @@ def watch(pictures: Iterable[Picture], settings: MosquitoSettings | None = None)
         in_view += [had_window and outline is not None] * (len(fresh) - 1) + [outline is not None]
         found = np.zeros((0, 4))
         if outline is not None:
-            left, top = np.maximum(0, outline.min(axis=0) - _MARGIN).astype(int)
-            right, bottom = np.maximum(0, outline.max(axis=0) + _MARGIN).astype(int)
+            margin = max(_MARGIN * np.ptp(outline, axis=0).max(), _LEAST_MARGIN)
+            left, top = np.maximum(0, outline.min(axis=0) - margin).astype(int)
+            right, bottom = np.maximum(0, outline.max(axis=0) + margin).astype(int)
             if (crop := rgb[top:bottom, left:right]).size:
                 found = detect(np.ascontiguousarray(crop)) + np.array([left, top, 0, 0])
             steadied = moved(outline, np.linalg.inv(window.to_frame))

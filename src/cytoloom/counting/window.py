@@ -13,7 +13,7 @@ from cytoloom.errors import InputError
 from cytoloom.frames import Array
 from cytoloom.geometry.motions import moved
 
-_SEARCH_EVERY_S = 1.0
+_SEARCH_EVERY_S, _SETTLED_SEARCH_EVERY_S = 1.0, 3.0
 _NEW_SHARE = 0.25  # of each search in the running belief
 _SMALLEST = 0.008  # of the frame's area
 
@@ -48,7 +48,10 @@ class WindowFollower:
         else:
             self._steadier, self._searches = None, 0
         # The first estimates rest on few frames, so they are renewed sooner.
-        if self._search and (self._searches < 4 or time_s - self._searched_at >= _SEARCH_EVERY_S):
+        wait_s = (
+            0 if self._searches < 4 else _SEARCH_EVERY_S if self._searches < 12 else _SETTLED_SEARCH_EVERY_S
+        )
+        if self._search and time_s - self._searched_at >= wait_s:
             self._believe(self._search(rgb), grey.shape[::-1])
             self._searched_at = time_s
         return np.eye(3) if motion is None else motion

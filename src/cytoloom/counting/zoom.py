@@ -14,7 +14,7 @@ from cytoloom.frames import Array
 _BEST_LENGTH = 25
 _SURVEYED = (1.0, 0.55, 0.3)
 _SURE = 0.55
-_LOOKS_APART, _LOOKS_APART_AT_FIRST = 16, 4
+_LOOKS_APART, _MOST_LOOKS_APART = 4, 60
 _SURVEYS_KEPT = 20
 _LENGTHS_ACROSS = 20  # a window, until a mosquito has been seen on it
 _ENLARGED_PIXELS = 150_000  # keeps enlarging from slowing a video down
@@ -24,13 +24,15 @@ class Zooming:
     """Wraps `detect(rgb, zoom)`, which gives each mosquito's x, y, length and confidence in the picture."""
 
     def __init__(self, detect: Callable[[Array, float], Array]) -> None:
-        self._detect, self._looks, self._zoom = detect, 0, 1.0
+        self._detect, self._looks_to_wait, self._zoom = detect, 0, 1.0
         self._surveys: deque[Array] = deque(maxlen=_SURVEYS_KEPT)
 
     def __call__(self, rgb: Array) -> Array:
-        if self._looks % (_LOOKS_APART if self._surveys else _LOOKS_APART_AT_FIRST) == 0:
+        if self._looks_to_wait == 0:
             self._survey(rgb)
-        self._looks += 1
+            # The more is known, the less another survey can change.
+            self._looks_to_wait = min(_LOOKS_APART * (1 + len(self._surveys)), _MOST_LOOKS_APART)
+        self._looks_to_wait -= 1
         return self._detect(rgb, self._zoom)
 
     def _survey(self, rgb: Array) -> None:
