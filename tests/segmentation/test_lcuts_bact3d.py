@@ -5,6 +5,8 @@ from scipy import ndimage
 import cytoloom
 from cytoloom.geometry.rods import nearest_axis
 from cytoloom.scoring.labels import f1
+from cytoloom.segmentation.methods.bact3d import _rejoined
+from cytoloom.segmentation.ridges.relief import Relief
 from cytoloom.segmentation.settings import SegmentSettings
 from cytoloom.segmentation.step import segment_in_detail
 from cytoloom.simulation.colony import Strain
@@ -88,3 +90,11 @@ def test_a_plane_is_measured_whatever_its_thickness():
     assert thick.cells.width_um.median() == pytest.approx(0.81, rel=0.1)
     assert thin.cells.volume_um3.tolist() == pytest.approx(thick.cells.volume_um3.tolist(), rel=0.02)
     assert thin.frame["hull_volume_um3"] == pytest.approx(thick.frame["hull_volume_um3"], rel=0.05)
+
+
+@pytest.mark.parametrize(("core_between", "cells"), [(1.4, 1), (0.9, 2)])
+def test_pieces_in_line_are_one_cell_unless_the_core_dips_between_them(core_between, cells):
+    core = np.full((3, 20, 60), 1.4, np.float32)
+    core[..., 28:33] = core_between
+    pieces = [np.linspace((0.1, 1, start), (0.1, 1, start + 1.5), 9) for start in (1.3, 3.2)]
+    assert len(_rejoined(pieces, Relief(core, (0.1, 0.1, 0.1), 0.9, False, core))) == cells

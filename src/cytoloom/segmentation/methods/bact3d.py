@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 from scipy.signal import find_peaks
+from scipy.spatial import KDTree
 from skimage.morphology import local_maxima, reconstruction
 from skimage.segmentation import watershed
 
@@ -30,6 +31,8 @@ _NECK = 0.65  # Seeds part where the core dips to this share of the lower one's 
 # Lengths are in cell widths.
 _SLAB, _NEAREST_LAYERS, _TRIM = 0.2, 0.6, 0.25
 _WIDEST_SEED = 0.6  # from its arc
+_WIDEST_BREAK, _STRAIGHT = 0.9, 0.15
+_EVEN = 0.88  # of the core's median along a cell
 _LAYERED = 0.7
 _NO_LAYERS = "The cells do not lie in layers, as Bact-3D needs. Use segment.method=unet or lcuts."
 
@@ -81,4 +84,24 @@ def _seed_axes(relief: Relief, z: int, reach: int) -> list[Array]:
             fused[0, y[rows], x[rows]] = 1
     fused = ndimage.maximum_filter(fused, 5) * plane
     parted = lcuts.find_axes(replace(relief, core=fused))
-    return [*axes, *(parted + np.array([z * relief.voxel[0], 0, 0]))]
+    return [*axes, *_rejoined(list(parted + np.array([z * relief.voxel[0], 0, 0])), relief)]
+
+
+def _rejoined(axes: list[Array], relief: Relief) -> list[Array]:
+    """LCuts also cuts a cell where another touches its side. Unlike between sisters, the core is even."""
+    if len(axes) < 2:
+        return axes
+    ends = np.array(axes)[:, [0, -1]].reshape(-1, 3)
+    pairs = KDTree(ends).query_pairs(_WIDEST_BREAK * relief.width, output_type="ndarray")
+    pairs = pairs[np.argsort(np.linalg.norm(ends[pairs[:, 0]] - ends[pairs[:, 1]], axis=1), kind="stable")]
+    owner = np.arange(len(axes))
+    for near in pairs:
+        first, second = owner[near // 2]
+        if first == second:
+            continue
+        points = np.vstack([axes[first], axes[second]])
+        arc, stray = fit_arc(points, relief.width / 2)
+        along = relief.sample(relief.core, np.linspace(arc[1], arc[-2], 25))
+        if stray < _STRAIGHT * relief.width and along.min() > _EVEN * np.median(along):
+            axes[first], owner[owner == second] = arc, first
+    return [axes[row] for row in np.unique(owner)]
