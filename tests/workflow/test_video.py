@@ -81,7 +81,8 @@ def test_init_writes_a_sheet_for_video(bench, video):
 
 def test_a_whole_run(bench, assay, command):
     words = ["cytoloom", "run", assay, "--kind", "mosquito", "--out", "out", "--frames", "3:", "--annotate"]
-    assert "  control: 27 frames, " in command(*words).stdout
+    said = command(*words).stdout
+    assert "  control: 27 frames, " in said and "out/samples/*/annotated.mp4" in said
     counts = read_table(bench.out / "samples/control/counts.csv")
     assert list(counts)[:3] == ["frame", "time_s", "count"]
     assert counts["frame"].tolist() == list(range(3, 30))

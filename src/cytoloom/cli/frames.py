@@ -32,4 +32,5 @@ def run(arguments: Namespace) -> None:
     if numbers[0] < 0 or numbers[-1] >= frames:
         raise InputError(f"{video.path}: its frames run from 0 to {frames - 1}. Give --at some of those.")
     write_frames(arguments.out, video.pictures_at(numbers))
-    say(f"Wrote {len(numbers)} frames to {arguments.out}, and a counts.csv to fill in.")
+    written = f"frame {numbers[0]}" if len(numbers) == 1 else f"{len(numbers)} frames"
+    say(f"Wrote {written} to {arguments.out}, and a counts.csv to fill in.")

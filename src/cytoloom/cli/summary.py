@@ -50,16 +50,18 @@ def _places(run: Run) -> list[str]:
     config, root = run.plan.config, run.folder.root
     is_video = config.kind == "mosquito"
     names = ",".join(VIDEO_TABLES if is_video else STACK_TABLES)
-    tables = f"Tables: {_short(root)}/{{{names}}}.csv"
+    sample = root / "samples" / (run.plan.samples[0].folder if len(run.plan.samples) == 1 else "*")
+    places = [f"Tables: {_short(root)}/{{{names}}}.csv"]
+    if config.assay.annotate:
+        places.append(f"Video:  {_short(sample / 'annotated.mp4')}")
     if config.until == "report":
-        return [tables, f"Report: {_short(root / 'report.html')}"]
+        return [*places, f"Report: {_short(root / 'report.html')}"]
     if config.until == "measure":
-        return [tables]
+        return places
     if config.until == "adapt":
         return [f"Model: {_short(root / file_name('model'))}"]
-    only = run.plan.samples[0].folder if len(run.plan.samples) == 1 else "*"
     left = (_LEFT_OF_VIDEO if is_video else _LEFT_BY).get(config.until, "labels")
-    return [f"Results: {_short(root / 'samples' / only / left)}"]
+    return [f"Results: {_short(sample / left)}"]
 
 
 def failure_message(job: Job, folder: ResultsFolder) -> str:
