@@ -60,6 +60,7 @@ def test_what_did_not_happen_is_empty():
     assert (nothing["landings"], nothing["mean_count"]) == (0, 0)
     assert nothing[["first_landing_s", "mean_stay_s"]].isna().all() and pd.isna(sitting["mean_stay_s"])
     assert sitting[["first_landing_s", "present_at_start", "mean_stay_in_view_s"]].tolist() == [0, 1, 12]
+    assert (sitting["landings"], sitting["landings_per_min"]) == (1, 0)
 
 
 @pytest.mark.parametrize("shape", [1, 5])

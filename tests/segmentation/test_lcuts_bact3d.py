@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import tifffile
 from scipy import ndimage
 
 import cytoloom
@@ -98,3 +99,10 @@ def test_pieces_in_line_are_one_cell_unless_the_core_dips_between_them(core_betw
     core[..., 28:33] = core_between
     pieces = [np.linspace((0.1, 1, start), (0.1, 1, start + 1.5), 9) for start in (1.3, 3.2)]
     assert len(_rejoined(pieces, Relief(core, (0.1, 0.1, 0.1), 0.9, False, core))) == cells
+
+
+def test_real_cells_with_faint_walls_are_taken_as_filled_rather_than_missed(data):
+    image = tifffile.imread(data / "biofilm/myxo.tif")[20:21]
+    found = segment_in_detail(image, (0.1, 0.1, 0.1))
+    assert (found.labels[image > np.quantile(image, 0.9)] > 0).mean() > 0.9
+    assert "too faint" in found.flags[0]

@@ -38,7 +38,7 @@ SUMMARY = (
     Column("mean_count", "", "Mean count over that time."),
     Column("max_count", "", "The highest count."),
     Column("landings", "", "Rows in landings.csv, with those cut off by the start or the end."),
-    Column("landings_per_min", "1/min", "Landings over the time watched."),
+    Column("landings_per_min", "1/min", "Landings whose start was seen, over the time watched."),
     Column("present_at_start", "", "Mosquitoes that already sit in the first frame with a window."),
     Column(
         "first_landing_s",

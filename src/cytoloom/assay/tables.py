@@ -66,7 +66,7 @@ def _summary(counts: pd.DataFrame, landings: pd.DataFrame) -> pd.DataFrame:
         "mean_count": _ratio((watched["count"] * watched["shown"]).sum(), seconds),
         "max_count": watched["count"].max(),
         "landings": len(landings),
-        "landings_per_min": _ratio(60 * len(landings), seconds),
+        "landings_per_min": _ratio(60 * landings["start_seen"].sum(), seconds),
         "present_at_start": watched["count"].iloc[0] if len(watched) else pd.NA,
         "first_landing_s": np.maximum(landings["start_s"].astype(float).min() - watched["time_s"].min(), 0),
         "departures": departures,

@@ -126,7 +126,8 @@ def _refuse_without_window(frames: pd.DataFrame) -> None:
     if share < 0.5 and share * seconds < _SHORTEST_VIEW_S:
         raise InputError(
             "No netted window was found. If there is one, give its corners in the first frame, in pixels: "
-            '--window "x,y x,y x,y x,y", or a `window` column in the sample sheet.'
+            '--window "x,y x,y x,y x,y", or a `window` column in the sample sheet. '
+            "`cytoloom frames VIDEO --at 0 --out DIR` saves that frame."
         )
 
 
