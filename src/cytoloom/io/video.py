@@ -68,9 +68,10 @@ class Video:
             yield from worker.map(next, repeat(source, len(numbers)), buffersize=ahead)
 
     def pictures_at(self, numbers: Iterable[int]) -> Iterator[VideoPicture]:
-        """A few frames, found by seeking."""
-        for number in numbers:
-            yield from self._decode(range(number, number + 1))
+        """A few frames, found by seeking. Each is decoded from its key frame on, so two go at once."""
+        with ThreadPoolExecutor(2) as workers:
+            for found in workers.map(lambda n: list(self._decode(range(n, n + 1))), numbers, buffersize=2):
+                yield from found
 
     def _decode(self, numbers: range) -> Generator[VideoPicture]:
         converter, number = Converter(self.display), numbers.start
