@@ -13,7 +13,6 @@ from cytoloom.errors import InputError
 from cytoloom.frames import Array
 from cytoloom.geometry.motions import moved
 
-_SEARCH_EVERY_S, _SETTLED_SEARCH_EVERY_S = 1.0, 3.0
 _NEW_SHARE = 0.25  # of each search in the running belief
 _SMALLEST = 0.008  # of the frame's area
 
@@ -47,11 +46,7 @@ class WindowFollower:
             self.looks_lost += self._was_followed
         else:
             self._steadier, self._searches = None, 0
-        # The first estimates rest on few frames, so they are renewed sooner.
-        wait_s = (
-            0 if self._searches < 4 else _SEARCH_EVERY_S if self._searches < 12 else _SETTLED_SEARCH_EVERY_S
-        )
-        if self._search and time_s - self._searched_at >= wait_s:
+        if self._search and time_s - self._searched_at >= _seconds_to_wait(self._searches):
             self._believe(self._search(rgb), grey.shape[::-1])
             self._searched_at = time_s
         return np.eye(3) if motion is None else motion
@@ -77,6 +72,13 @@ class WindowFollower:
                 f"The window reaches far outside the frame, which is {width} pixels wide and {height} high. "
                 "Give its corners as x,y in the upright first frame."
             )
+
+
+def _seconds_to_wait(searches: int) -> float:
+    """The first estimates rest on few frames, so they are renewed sooner."""
+    if searches < 4:
+        return 0
+    return 1 if searches < 12 else 3
 
 
 def _searcher(settings: MosquitoSettings) -> Callable[[Array], Array]:

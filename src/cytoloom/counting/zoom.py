@@ -28,16 +28,16 @@ class Zooming:
         self._surveys: deque[Array] = deque(maxlen=_SURVEYS_KEPT)
 
     def __call__(self, rgb: Array) -> Array:
+        seen: dict[float, Array] = {}
         if self._looks_to_wait == 0:
-            self._survey(rgb)
+            seen = {zoom: self._detect(rgb, zoom) for zoom in _SURVEYED}
+            self._survey(np.vstack(list(seen.values())), np.array(rgb.shape[1::-1]))
             # The more is known, the less another survey can change.
             self._looks_to_wait = min(_LOOKS_APART * (1 + len(self._surveys)), _MOST_LOOKS_APART)
         self._looks_to_wait -= 1
-        return self._detect(rgb, self._zoom)
+        return seen[self._zoom] if self._zoom in seen else self._detect(rgb, self._zoom)
 
-    def _survey(self, rgb: Array) -> None:
-        size = np.array(rgb.shape[1::-1])
-        found = np.vstack([self._detect(rgb, zoom) for zoom in _SURVEYED])
+    def _survey(self, found: Array, size: Array) -> None:
         # The picture's edge shows the rim, whose screws should have no say.
         central = abs(found[:, :2] / size - 0.5).max(axis=1) < 0.38
         if len(sure := found[central & (found[:, 3] > _SURE), 2:]):
