@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import tifffile
-from segmentation import DATA
+from colonies import PUBLIC_DATA
 from segmentation_cases import VOXEL, axes_score, cellmodeller_layout, image, tilted_psf
 
 from cytoloom.adaptation.settings import AdaptSettings
@@ -21,7 +21,7 @@ from cytoloom.segmentation.settings import SegmentSettings
 from cytoloom.segmentation.step import segment
 from cytoloom.segmentation.unet.model import read_model, write_model
 
-MYXO = tifffile.imread(DATA / "biofilm/myxo.tif")
+MYXO = tifffile.imread(PUBLIC_DATA / "biofilm/myxo.tif")
 # Mirrors that keep the PSF's tilt.
 MIRRORS = ((), (1,), (0, 2), (0, 1, 2))
 
@@ -38,10 +38,12 @@ def report_displacement(look):
 def report_accuracy(weights):
     settings = SegmentSettings(weights=weights)
     found = (np.flip(segment(np.flip(MYXO, axes), VOXEL, settings), axes) for axes in MIRRORS)
-    counts = np.array([axes_score(labels, DATA) for labels in found])
+    counts = np.array([axes_score(labels, PUBLIC_DATA) for labels in found])
     print("myxo.tif: TP, FP, FN", counts.tolist(), "score", (counts[:, 0] / counts.sum(axis=1)).round(2))
-    rods, shape = cellmodeller_layout(DATA, 2)
-    stack, truth = image(rods, shape, tilted_psf(DATA), False, 1.5, np.random.default_rng(0), (500, 1000))
+    rods, shape = cellmodeller_layout(PUBLIC_DATA, 2)
+    stack, truth = image(
+        rods, shape, tilted_psf(PUBLIC_DATA), False, 1.5, np.random.default_rng(0), (500, 1000)
+    )
     print(f"F1 on a simulated biofilm of another look: {f1(truth, segment(stack, VOXEL, settings)):.2f}")
 
 

@@ -1,4 +1,4 @@
-"""True labels of simulated colonies, shared by the tracking and refinement benchmarks."""
+"""What benchmarks share: where the public data lies, and the true labels of simulated colonies."""
 
 import os
 from itertools import islice
@@ -12,9 +12,8 @@ from cytoloom.geometry.rods import paint, straight_rods
 from cytoloom.simulation.colony import grow_colony
 
 VOXEL = (0.1, 0.1, 0.1)
-BIOFILM_DATA = (
-    Path(os.environ.get("CYTOLOOM_DATA", Path(__file__).parents[2] / "shared" / "data")) / "biofilm"
-)
+PUBLIC_DATA = Path(os.environ.get("CYTOLOOM_DATA", Path(__file__).parents[2] / "shared/data")).resolve()
+BIOFILM_DATA = PUBLIC_DATA / "biofilm"
 
 
 def simulated(strain, cells, seed, frames=1, drift=0.5, field=None, packing=0.95, voxel=VOXEL, **growth):

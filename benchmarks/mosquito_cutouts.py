@@ -3,20 +3,19 @@
 An argument is the scenes' seed. The insects sit still throughout, so motion cannot help to find them.
 """
 
-import os
 import sys
 from itertools import islice
-from pathlib import Path
 
 import cv2
 import numpy as np
+from colonies import PUBLIC_DATA
 
 import cytoloom
 from cytoloom.simulation.assay.camera import Camera, compressed
 from cytoloom.simulation.assay.paint import heading, spread
 from cytoloom.simulation.assay.scene import paint_scene
 
-FOOTAGE = Path(os.environ["CYTOLOOM_DATA"]) / "mosquito/mockVideo01.mp4"
+FOOTAGE = PUBLIC_DATA / "mosquito/mockVideo01.mp4"
 FILMED_LENGTH = 190
 SIZE, SCENES = (1920, 1080), 60
 

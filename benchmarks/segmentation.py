@@ -1,6 +1,5 @@
 """Accuracy of biofilm segmentation, through the command line. Arguments are passed on to `cytoloom run`."""
 
-import os
 import subprocess
 import sys
 from itertools import product
@@ -9,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from colonies import PUBLIC_DATA
 from segmentation_cases import VOXEL, axes_score, cellmodeller_layout, dense_colony, image, tilted_psf
 
 from cytoloom.io.confidence import read_confidence
@@ -16,7 +16,6 @@ from cytoloom.io.stacks import read_stack, write_stack
 from cytoloom.pipeline.layout import file_name
 from cytoloom.scoring.labels import f1, match_cells
 
-DATA = Path(os.environ.get("CYTOLOOM_DATA", Path(__file__).parents[2] / "shared/data")).resolve()
 STAINS = {"cytosol": False, "membrane": True}
 # Fluorophores a cell: an even stain, and the sparse one of Wang (2021).
 EMITTERS = {"even": (8000, 16000), "sparse": (500, 1000)}
@@ -24,14 +23,14 @@ EMITTERS = {"even": (8000, 16000), "sparse": (500, 1000)}
 
 def cases():
     """Seeds and layouts that had no part in training or in choosing settings."""
-    psf, rng = tilted_psf(DATA), np.random.default_rng(2027)
+    psf, rng = tilted_psf(PUBLIC_DATA), np.random.default_rng(2027)
     for seed, (density, emitters) in enumerate(product((0.59, 0.66), EMITTERS), 600):
         rods, shape = dense_colony(density, seed)
         for stain, sbr in product(STAINS, (1.2, 1.35, 2.2)):
             row = f"Density {density}, {stain}, {emitters}"
             yield row, sbr, *image(rods, shape, psf, STAINS[stain], sbr, rng, EMITTERS[emitters])
     for number, stain in product((2, 5, 7), STAINS):
-        rods, shape = cellmodeller_layout(DATA, number)
+        rods, shape = cellmodeller_layout(PUBLIC_DATA, number)
         yield (
             f"CellModeller, {stain}, sparse",
             1.5,
@@ -73,8 +72,8 @@ def main(folder):
     print(bands.agg(["size", "mean"]).to_markdown(floatfmt=".2f"))
     print("Cells in pure noise:", labels_of(sample, len(truths)).max())
 
-    myxo = run(DATA / "biofilm/myxo.tif", folder / "real", "--start", "deconvolved")
-    true, false, missed = axes_score(labels_of(myxo, 0), DATA)
+    myxo = run(PUBLIC_DATA / "biofilm/myxo.tif", folder / "real", "--start", "deconvolved")
+    true, false, missed = axes_score(labels_of(myxo, 0), PUBLIC_DATA)
     print(f"myxo.tif: TP {true}, FP {false}, FN {missed}: {true / (true + false + missed):.2f}")
 
 

@@ -1,12 +1,11 @@
 """Accuracy on real tissue stacks, on the p194 pair and on a simulated dome. Prints Markdown tables."""
 
-import os
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import tifffile
+from colonies import PUBLIC_DATA
 from scipy import ndimage
 
 from cytoloom import LabelFrame, refine, register, segment, track
@@ -22,7 +21,7 @@ from cytoloom.simulation.tissue import Dome, grow_dome, image_walls
 from cytoloom.tracking.settings import TrackSettings
 from cytoloom.tracking.step import follow
 
-DATA = Path(os.environ.get("CYTOLOOM_DATA", Path(__file__).parents[2] / "shared" / "data")) / "tissue"
+DATA = PUBLIC_DATA / "tissue"
 LANDMARKS, GRAPH = RegisterSettings(method="landmarks"), TrackSettings(method="graph")
 
 

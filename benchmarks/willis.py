@@ -3,13 +3,13 @@
 Usage: python benchmarks/willis.py [PLANT [STYLE]]. Plants 1 and 2 were used for tuning, and 4 was not.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import pandas as pd
+from colonies import PUBLIC_DATA
 
 from cytoloom.io.stacks import write_stack
 from cytoloom.locations import bundled
@@ -17,7 +17,7 @@ from cytoloom.locations import bundled
 sys.path.append(str(bundled("workflow")))
 from figures.studies.willis import paint, true_parents
 
-DATA = Path(os.environ.get("CYTOLOOM_DATA", Path(__file__).parents[2] / "shared" / "data")) / "tissue"
+DATA = PUBLIC_DATA / "tissue"
 
 
 def tally(truth: pd.Series, found: pd.Series) -> pd.Series:
